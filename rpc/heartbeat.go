@@ -1,0 +1,131 @@
+package rpc
+
+// What TaskTrackers ask of the leading JobTracker. A tracker's name is the one
+// in its certificate.
+var (
+	// SendHeartbeat reports all that a tracker holds, and fetches its orders.
+	//
+	// A heartbeat with no result to acknowledge and no orders to fetch is parked
+	// for up to MaxPark. A tracker with news sends the next one without waiting,
+	// which releases the parked one, and it obeys only the reply to its latest.
+	SendHeartbeat = Method[Heartbeat, HeartbeatReply]{"SendHeartbeat", RoleTaskTracker, callTimeout}
+	// GetMapEvents says where a job's map outputs are. It is parked for up to
+	// MaxPark while there is no news, and fails with NotFound once the job retires.
+	GetMapEvents = Method[MapEventQuery, MapEvents]{"GetMapEvents", RoleTaskTracker, callTimeout}
+)
+
+// TrackerInfo is what stays the same through one incarnation of a tracker.
+type TrackerInfo struct {
+	// Incarnation is random, and new each time the tracker starts empty.
+	Incarnation           uint64
+	Address               string // where it serves the shuffle
+	Location              Location
+	MapSlots, ReduceSlots int
+}
+
+// A Heartbeat is a tracker's whole state.
+type Heartbeat struct {
+	Tracker TrackerInfo
+	// Sequence grows with each heartbeat, so that a late one can be ignored.
+	Sequence uint64
+	// Joining is true until this incarnation has had a reply. It replaces any
+	// earlier incarnation, whose attempts and map outputs are then lost.
+	// A joining heartbeat is not parked.
+	Joining bool
+	// Leaving says that the tracker has stopped, and is to be counted as lost.
+	Leaving bool
+	// Attempts has the attempts that run, and those whose results no reply has
+	// yet acknowledged.
+	Attempts []AttemptReport
+	// Jobs has the jobs of which the tracker holds files.
+	Jobs []JobID
+}
+
+// An AttemptState is a stage in an attempt's life.
+type AttemptState uint8
+
+// The states. These numbers are stored.
+const (
+	AttemptRunning  AttemptState = iota
+	AttemptStopping              // told to die, and still holding its slot
+	AttemptSucceeded
+	AttemptFailed
+	AttemptKilled // ended through no fault of the task's
+)
+
+// Finished reports whether the state is final.
+func (s AttemptState) Finished() bool { return s >= AttemptSucceeded }
+
+// MaxDiagnosticSize caps the text that explains an attempt's end.
+const MaxDiagnosticSize = 8 << 10
+
+// An AttemptReport is a tracker's word on one attempt.
+type AttemptReport struct {
+	ID       AttemptID
+	Slot     TaskKind // as launched
+	State    AttemptState
+	Progress float64 // from 0 to 1
+	// LostOutputs names map attempts whose output this reduce cannot fetch, or
+	// found corrupt. They are repeated until the map has run again.
+	LostOutputs []AttemptID
+
+	// Diagnostic says why it failed or was killed. Its first line stands alone.
+	Diagnostic string
+	// Fatal marks a failure that no retry can mend, which fails the job at once.
+	Fatal bool
+	// Counters and, for a map, the Digest of its output come with success.
+	Counters Counters
+	Digest   uint64
+}
+
+// A HeartbeatReply acknowledges every result in its heartbeat. Its actions are
+// the difference between what is logged and what was reported, so a reply that
+// is lost is simply given again.
+type HeartbeatReply struct {
+	// Term is the leader's Raft term. A tracker ignores a reply from an older
+	// term than it has seen.
+	Term uint64
+	// Reinitialise tells an incarnation that the leader does not know to drop
+	// everything and join anew.
+	Reinitialise bool
+	KillJobs     []JobID // retired: end their children and delete their files
+	KillAttempts []AttemptID
+	Launch       []Launch // setup and cleanup tasks, then maps, then reduces
+}
+
+// A Launch orders a tracker to start an attempt.
+type Launch struct {
+	Attempt AttemptID
+	Slot    TaskKind // MapTask or ReduceTask
+	Files   JobFiles
+	Maps    int // how many the job has
+
+	// Commit tells a cleanup task to publish the output, and not to abort.
+	Commit bool
+	// Winners comes with Commit. It has the winning Try of each task that wrote
+	// output: the reduces, or the maps if the job has no reduce.
+	Winners []int
+}
+
+// A MapEventQuery asks for a job's map events from a position on. Positions
+// are replicated, so they stay valid through a failover.
+type MapEventQuery struct {
+	Job  JobID
+	From int
+	// Term is the newest that the tracker has seen. A deposed leader, which may
+	// not know that an output was replaced, answers NotLeader to a newer one.
+	Term uint64
+}
+
+// MapEvents is a page of a job's map completions. It leaves out those whose
+// output has since been lost; a later event for the same map replaces an earlier.
+type MapEvents struct {
+	Events []MapEvent
+	Next   int // the From of the next query
+}
+
+// A MapEvent says that a map has finished, and where its output is.
+type MapEvent struct {
+	Attempt AttemptID
+	Address string // of the tracker
+}

@@ -1,0 +1,87 @@
+// Package rpc holds the contracts between howdah's processes, and the one
+// wrapper around net/rpc that carries them.
+//
+// Each method is declared once, as a [Method] value that fixes its types, the
+// role that may call it and its deadline. A server binds it with [Handle], and
+// a caller invokes it with [Method.Call]. Every method that crosses a network
+// is safe to repeat, since a caller cannot know whether a lost call took effect.
+//
+// One port carries several kinds of [Stream]. A connection starts with mutual
+// TLS, which establishes the caller's [Peer], and then a greeting that names
+// the protocol version and the kind of stream.
+package rpc
+
+import (
+	"context"
+	"time"
+)
+
+// A Role says which methods a caller may use. On a network it comes from the
+// caller's certificate; on an inherited socket the server knows whom it started.
+type Role string
+
+// The roles.
+const (
+	RoleUser        Role = "user"
+	RoleJobTracker  Role = "jobtracker"
+	RoleTaskTracker Role = "tasktracker"
+	RoleChild       Role = "child" // a process that the server started
+)
+
+// A Peer is a verified caller.
+type Peer struct {
+	Name string
+	Role Role
+}
+
+// MaxPark is the longest that a server holds a call while it has nothing to say.
+const MaxPark = time.Second
+
+const (
+	// callTimeout is long enough for a busy machine, and short enough to leave
+	// a stalled leader before its successor gives up on the caller.
+	callTimeout = MaxPark + 4*time.Second
+	// noTimeout is for inherited sockets, where a dead peer is noticed at once.
+	noTimeout = 0
+)
+
+// A Method is one remote procedure.
+type Method[Request, Reply any] struct {
+	name    string
+	role    Role
+	timeout time.Duration
+}
+
+// Empty is the request or reply of a method that needs none.
+type Empty struct{}
+
+// Response is what travels back. net/rpc turns errors into strings, so they go
+// inside a successful reply; it also insists that this type is exported.
+type Response[Reply any] struct {
+	Reply Reply
+	Err   *Error
+}
+
+// A Caller carries calls to a server: it is a *Client or a *Leader.
+type Caller interface {
+	// route picks the client for each try, and returns the last try's error.
+	route(ctx context.Context, try func(*Client) error) error
+}
+
+// Call invokes the method. It fails with an *Error, or with ctx's own.
+func (m Method[Request, Reply]) Call(ctx context.Context, via Caller, request Request) (Reply, error) {
+	var reply Reply
+	err := via.route(ctx, func(c *Client) error {
+		// Fresh for each try, since an abandoned call's reply may yet be written.
+		response := new(Response[Reply])
+		if err := c.exchange(ctx, m.name, m.timeout, &request, response); err != nil {
+			return err
+		}
+		if response.Err != nil {
+			return response.Err
+		}
+		reply = response.Reply
+		return nil
+	})
+	return reply, err
+}

@@ -1,0 +1,165 @@
+package rpc
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	netrpc "net/rpc"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// A Server answers the methods and streams that were bound to it before it
+// began to serve. The zero Server has none.
+type Server struct {
+	// Rejected, if set, hears of each network connection that was turned away.
+	Rejected func(from net.Addr, cause error)
+
+	methods []func(context.Context, Peer, *netrpc.Server) error
+	streams map[Stream]func(context.Context, net.Conn)
+}
+
+// Handle binds a method to its handler, whose context ends when the caller's
+// connection does. An error that has no Code reaches the caller as Refused.
+func Handle[Request, Reply any](s *Server, m Method[Request, Reply], handler func(context.Context, Peer, Request) (Reply, error)) {
+	s.methods = append(s.methods, func(ctx context.Context, peer Peer, to *netrpc.Server) error {
+		return to.RegisterName(m.name, endpoint[Request, Reply](func(request Request) (reply Reply, err error) {
+			if peer.Role != m.role {
+				return reply, Errorf(Refused, "%s is a %s, and only a %s may call %s", peer.Name, peer.Role, m.role, m.name)
+			}
+			return handler(ctx, peer, request)
+		}))
+	})
+}
+
+// endpoint gives a handler the shape that net/rpc looks for.
+type endpoint[Request, Reply any] func(Request) (Reply, error)
+
+const endpointMethod = ".Serve"
+
+func (handle endpoint[Request, Reply]) Serve(request *Request, response *Response[Reply]) error {
+	reply, err := handle(*request)
+	*response = Response[Reply]{Reply: reply, Err: portable(err)}
+	return nil
+}
+
+// HandleStream binds a kind of stream to its handler. The connection is closed
+// when the handler returns or the server stops.
+func (s *Server) HandleStream(stream Stream, handler func(context.Context, net.Conn)) {
+	if s.streams == nil {
+		s.streams = map[Stream]func(context.Context, net.Conn){}
+	}
+	s.streams[stream] = handler
+}
+
+// Listen opens a daemon's port.
+func Listen(address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("cannot listen on %s: the port is already in use; stop what holds it, or configure another", address)
+	}
+	return listener, err
+}
+
+// Serve accepts connections over mutual TLS until ctx ends. It then closes the
+// listener and the connections, and waits for their handlers.
+func (s *Server) Serve(ctx context.Context, listener net.Listener, keys *Credentials) {
+	const acceptPause = 100 * time.Millisecond // lets a shortage of descriptors pass
+	var conns sync.WaitGroup
+	defer conns.Wait()
+	context.AfterFunc(ctx, func() { listener.Close() })
+	config := keys.serverConfig()
+	for {
+		conn, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			s.reject(listener.Addr(), err)
+			_ = Pause(ctx, acceptPause)
+			continue
+		}
+		conns.Go(func() {
+			if err := s.serveTLS(ctx, tls.Server(conn, config)); err != nil && ctx.Err() == nil {
+				s.reject(conn.RemoteAddr(), err)
+			}
+		})
+	}
+}
+
+func (s *Server) reject(from net.Addr, cause error) {
+	if s.Rejected != nil {
+		s.Rejected(from, cause)
+	}
+}
+
+func (s *Server) serveTLS(ctx context.Context, conn *tls.Conn) error {
+	defer conn.Close()
+	if err := conn.SetDeadline(time.Now().Add(handshakeTimeout)); err != nil {
+		return err
+	}
+	if err := conn.HandshakeContext(ctx); err != nil {
+		return err
+	}
+	return s.ServeConn(ctx, conn, peerOf(conn.ConnectionState().PeerCertificates[0]))
+}
+
+// ServeConn serves one connection whose caller is already known, until either
+// it or ctx ends. It returns an error only if the greeting failed.
+func (s *Server) ServeConn(ctx context.Context, conn net.Conn, peer Peer) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer conn.Close()
+	context.AfterFunc(ctx, func() { conn.Close() })
+
+	stream, err := s.answerGreeting(conn, peer)
+	if err != nil {
+		return err
+	}
+	if stream != callStream {
+		s.streams[stream](ctx, conn)
+		return nil
+	}
+	// net/rpc tells a handler nothing of its caller, so each gets its own server.
+	calls := netrpc.NewServer()
+	for _, register := range s.methods {
+		if err := register(ctx, peer, calls); err != nil {
+			return err
+		}
+	}
+	calls.ServeCodec(newCodec(conn, func(error) { cancel() }))
+	return nil
+}
+
+func (s *Server) answerGreeting(conn net.Conn, peer Peer) (Stream, error) {
+	version, stream, err := readGreeting(conn)
+	if err != nil {
+		return 0, err
+	}
+	switch {
+	case version != ProtocolVersion:
+		err = versionMismatch(version)
+	case !stream.admits(peer.Role) || stream != callStream && s.streams[stream] == nil:
+		err = fmt.Errorf("%s %s may not open a stream of kind %d", peer.Role, peer.Name, stream)
+	}
+	if err != nil {
+		_ = writeGreeting(conn, 0) // a courtesy to a caller that is being turned away
+		return 0, err
+	}
+	if err := writeGreeting(conn, stream); err != nil {
+		return 0, err
+	}
+	return stream, conn.SetDeadline(time.Time{})
+}
+
+// InMemory returns a Dialer that reaches s as peer without a port.
+// Its connections end with ctx.
+func (s *Server) InMemory(ctx context.Context, peer Peer) Dialer {
+	return func(context.Context) (net.Conn, error) {
+		near, far := net.Pipe()
+		go s.ServeConn(ctx, far, peer) //nolint:errcheck // the near end sees a failed greeting too
+		return near, nil
+	}
+}

@@ -1,0 +1,145 @@
+package rpc
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// What users ask of the leading JobTracker.
+var (
+	// NewJobID takes an id that was never given out before.
+	NewJobID = Method[Empty, JobID]{"NewJobID", RoleUser, callTimeout}
+	// SubmitJob starts a job. Submitting an id again changes nothing.
+	SubmitJob = Method[JobSpec, Empty]{"SubmitJob", RoleUser, callTimeout}
+	// GetJob reports on a live or retired job, or fails with NotFound.
+	GetJob = Method[JobQuery, JobReport]{"GetJob", RoleUser, callTimeout}
+	// ListJobs lists jobs in the order of their ids.
+	ListJobs = Method[JobFilter, []JobStatus]{"ListJobs", RoleUser, callTimeout}
+	// KillJob aborts a job. It does nothing if the job is already being killed
+	// or was, and is Refused once any other outcome has been decided.
+	KillJob = Method[JobID, Empty]{"KillJob", RoleUser, callTimeout}
+)
+
+// A JobSpec is what the JobTracker knows of a job. All else is in the staged
+// Plan, which only the job's children read.
+type JobSpec struct {
+	ID       JobID
+	Name     string
+	Priority Priority
+	Files    JobFiles
+
+	Maps, Reduces int
+	// Locations says where each map's split is stored. It is empty, or has an
+	// element for each map. A split with no location is local everywhere.
+	Locations [][]Location
+
+	MaxMapAttempts, MaxReduceAttempts int
+	// SlowStart is the share of maps that must finish before a reduce starts.
+	SlowStart float64
+}
+
+// JobFiles is what a TaskTracker must localise before it can run a job's tasks.
+type JobFiles struct {
+	Plan StagedFile
+	// Builtin names a program inside the TaskTracker's own binary.
+	// If it is empty, Program is the job's executable.
+	Builtin string
+	Program StagedFile
+}
+
+// A StagedFile is a file on the cluster's file system, pinned by its content.
+type StagedFile struct {
+	Path   string
+	SHA256 string // in hexadecimal
+}
+
+// A Location is a place in the network.
+type Location struct{ Host, Rack string }
+
+// A Priority orders jobs: the greater goes first. The zero value is NORMAL.
+type Priority int8
+
+// The least and the greatest priority.
+const (
+	VeryLow  Priority = -2
+	VeryHigh Priority = 2
+)
+
+var priorityNames = []string{"VERY_LOW", "LOW", "NORMAL", "HIGH", "VERY_HIGH"}
+
+func (p Priority) String() string { return priorityNames[p-VeryLow] }
+
+// ParsePriority is the inverse of Priority.String.
+func ParsePriority(name string) (Priority, error) {
+	i := slices.Index(priorityNames, name)
+	if i < 0 {
+		return 0, fmt.Errorf("%q is not a priority; use one of %v", name, priorityNames)
+	}
+	return VeryLow + Priority(i), nil
+}
+
+// A JobState is a stage in a job's life. A job stays JobRunning until its
+// cleanup task has ended, whatever its outcome.
+type JobState uint8
+
+// The states, with Hadoop 1's numbers. These numbers are stored.
+const (
+	JobRunning JobState = iota + 1
+	JobSucceeded
+	JobFailed
+	JobPrep // until its setup task has succeeded
+	JobKilled
+)
+
+func (s JobState) String() string {
+	return [...]string{"UNKNOWN", "RUNNING", "SUCCEEDED", "FAILED", "PREP", "KILLED"}[s]
+}
+
+// Finished reports whether the state is final.
+func (s JobState) Finished() bool { return s == JobSucceeded || s == JobFailed || s == JobKilled }
+
+// A JobFilter chooses the jobs to list.
+type JobFilter struct {
+	All bool // retired jobs too
+}
+
+// A JobStatus sums up a job.
+type JobStatus struct {
+	ID                          JobID
+	Name, User                  string
+	Priority                    Priority
+	State                       JobState
+	Submitted, Finished         time.Time // Finished is zero until State is final
+	Maps, Reduces               int
+	MapProgress, ReduceProgress float64 // from 0 to 1
+	// Failure says in one line why the job failed or was killed.
+	Failure string
+}
+
+// A JobQuery asks about one job.
+type JobQuery struct {
+	ID JobID
+	// SeenFailures is how many of the job's failed attempts to leave out.
+	SeenFailures int
+	// Park holds the call for up to MaxPark, until the job has finished or has
+	// more failed attempts than were seen.
+	Park bool
+}
+
+// A JobReport answers a JobQuery.
+type JobReport struct {
+	Status JobStatus
+	// Counters sums the winning attempts' counters and the JobTracker's own.
+	Counters Counters
+	// Failures continues the job's list of failed attempts, which only grows.
+	// The list stops at a limit, but always has the attempt that failed the job.
+	Failures []AttemptFailure
+}
+
+// An AttemptFailure says why an attempt failed.
+type AttemptFailure struct {
+	Attempt    AttemptID
+	Tracker    string
+	Diagnostic string
+}
