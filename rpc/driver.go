@@ -1,0 +1,22 @@
+package rpc
+
+// What a job's program, run as a driver, asks of the `howdah jar` that started
+// it. The driver only plans: it holds no certificate and links no cluster code.
+var (
+	// GetInvocation fetches what the user typed.
+	GetInvocation = Method[Empty, Invocation]{"GetInvocation", RoleChild, noTimeout}
+	// GetSlots asks how large the cluster is.
+	GetSlots = Method[Empty, Slots]{"GetSlots", RoleChild, noTimeout}
+	// RunJob submits a plan and waits until its job has finished.
+	RunJob = Method[Plan, Counters]{"RunJob", RoleChild, noTimeout}
+)
+
+// An Invocation is a command line, with its generic options taken into Conf.
+type Invocation struct {
+	Command string // what stands before Args, for usage messages
+	Args    []string
+	Conf    map[string]string
+}
+
+// Slots counts a cluster's slots.
+type Slots struct{ Map, Reduce int }

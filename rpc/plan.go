@@ -1,0 +1,34 @@
+package rpc
+
+// A Plan is all that a job's children need to know. The driver makes it, and it
+// is staged as a file; the JobTracker never sees it.
+type Plan struct {
+	Job     string // the name under which the program defines the job
+	Conf    map[string]string
+	Splits  []Split
+	Reduces int
+	// Boundaries, if there are any, partition by range: reducer i+1 takes the
+	// keys from Boundaries[i] on. Otherwise keys are partitioned by hash.
+	Boundaries []string
+
+	Output string // a directory, or "" if the job writes nothing
+	// Token is random, and names the job's own directory under Output.
+	Token string
+}
+
+// A Split is the input of one map: the lines that start within a range of a file.
+type Split struct {
+	Path          string
+	Start, Length int64
+	// Version pins the file as it was when the job was planned.
+	Version FileVersion
+
+	// Text is the input itself, if there is no Path.
+	Text string
+}
+
+// A FileVersion tells a file from a later one of the same name.
+type FileVersion struct {
+	Size     int64
+	Modified int64 // in Unix nanoseconds
+}

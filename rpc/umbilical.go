@@ -1,0 +1,49 @@
+package rpc
+
+// The umbilical: what a child asks of the TaskTracker that started it.
+// A child runs one attempt at a time, all of the same job.
+var (
+	// GetTask is parked until the tracker has an attempt for the child.
+	GetTask = Method[Empty, Assignment]{"GetTask", RoleChild, noTimeout}
+	// ReportProgress says how far the attempt has come, from 0 to 1.
+	ReportProgress = Method[float64, Empty]{"ReportProgress", RoleChild, noTimeout}
+	// GetReduceInput is parked until the reduce's share of every map's output is
+	// on this machine. It returns the next page of the segments that are not
+	// empty, in the order of their maps; the page after the last is empty.
+	GetReduceInput = Method[Empty, []MapSegment]{"GetReduceInput", RoleChild, noTimeout}
+	// FinishTask ends the attempt.
+	FinishTask = Method[TaskResult, Empty]{"FinishTask", RoleChild, noTimeout}
+)
+
+// The files in an attempt's log directory.
+const (
+	StdoutLog = "stdout"
+	StderrLog = "stderr"
+	SystemLog = "syslog"
+)
+
+// An Assignment is an attempt, with the places on this machine that it may use.
+type Assignment struct {
+	Launch
+	PlanPath   string
+	LogDir     string
+	ScratchDir string // removed after the attempt
+	WorkDir    string // the task's working directory, inside ScratchDir
+	OutputPath string // where a map leaves its output
+}
+
+// A TaskResult is a child's last word on an attempt.
+type TaskResult struct {
+	// Failure is empty on success. Its first line stands alone.
+	Failure string
+	Fatal   bool
+	// LostOutputs puts a reduce's failure down to these maps' output.
+	LostOutputs []AttemptID
+
+	Counters Counters
+	// Index locates each partition in a map's output.
+	Index []Extent
+}
+
+// ShuffleShare is the part of a reduce's progress that fetching its input makes up.
+const ShuffleShare = 1.0 / 3

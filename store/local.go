@@ -1,0 +1,94 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"howdah/rpc"
+)
+
+// Local is the POSIX file system as this machine has mounted it.
+var Local FileSystem = local{}
+
+type local struct{}
+
+func (local) Open(path string, offset int64) (io.ReadCloser, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := file.Seek(offset, io.SeekStart); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func (local) Create(path string) (io.WriteCloser, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	return &durableFile{file: file}, nil
+}
+
+func (local) List(dir string) ([]string, error) {
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	names, err := file.Readdirnames(0)
+	slices.Sort(names)
+	return names, err
+}
+
+func (local) SyncDir(dir string) error {
+	file, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	// Some network file systems have no way, and no need, to sync a directory.
+	if err := file.Sync(); !errors.Is(err, syscall.EINVAL) {
+		return err
+	}
+	return nil
+}
+
+// A mounted file is as near to one machine as to another.
+func (local) Locations(string, int64, int64) ([]rpc.Location, error) { return nil, nil }
+
+func (local) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
+func (local) Glob(pattern string) ([]string, error) { return filepath.Glob(pattern) }
+func (local) Mkdir(dir string) error                { return os.Mkdir(dir, 0o777) }
+func (local) MkdirAll(dir string) error             { return os.MkdirAll(dir, 0o777) }
+func (local) Rename(from, to string) error          { return os.Rename(from, to) }
+func (local) Remove(path string) error              { return os.Remove(path) }
+func (local) RemoveAll(path string) error           { return os.RemoveAll(path) }
+
+// A durableFile sends its bytes to the disk while more are being computed, so
+// that the sync in Close has little left to wait for.
+type durableFile struct {
+	file          *os.File
+	written, sent int64
+}
+
+const writebackSize = 8 << 20
+
+func (f *durableFile) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	f.written += int64(n)
+	if f.written-f.sent >= writebackSize {
+		startWriteback(f.file, f.sent, f.written-f.sent)
+		f.sent = f.written
+	}
+	return n, err
+}
+
+func (f *durableFile) Close() error { return errors.Join(f.file.Sync(), f.file.Close()) }

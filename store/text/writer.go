@@ -1,0 +1,56 @@
+package text
+
+import "io"
+
+const writeSize = 256 << 10
+
+// A Writer writes lines that its caller builds in place:
+//
+//	w.End(append(w.Begin(), "a line"...))
+//
+// After a failure it discards what it is given, and Err says why.
+type Writer struct {
+	sink   io.Writer
+	buffer []byte
+	lines  int64
+	bytes  int64
+	err    error
+}
+
+// NewWriter returns a Writer to sink.
+func NewWriter(sink io.Writer) *Writer {
+	return &Writer{sink: sink, buffer: make([]byte, 0, writeSize+writeSize/8)}
+}
+
+// Begin returns a buffer, to which the caller appends one line.
+func (w *Writer) Begin() []byte { return w.buffer }
+
+// End takes the buffer back.
+func (w *Writer) End(buffer []byte) {
+	w.buffer = append(buffer, '\n') //nolint:gocritic // buffer is w.buffer, extended
+	w.lines++
+	if len(w.buffer) >= writeSize {
+		// Whole pages spare the kernel from touching a page twice.
+		w.write(len(w.buffer) / writeSize * writeSize)
+	}
+}
+
+func (w *Writer) write(size int) {
+	if w.err == nil && size > 0 {
+		_, w.err = w.sink.Write(w.buffer[:size])
+		w.bytes += int64(size)
+	}
+	w.buffer = w.buffer[:copy(w.buffer, w.buffer[size:])]
+}
+
+// Flush writes what is buffered, and returns Err.
+func (w *Writer) Flush() error {
+	w.write(len(w.buffer))
+	return w.err
+}
+
+// Err returns the first failure to write.
+func (w *Writer) Err() error { return w.err }
+
+// Written counts what has been flushed.
+func (w *Writer) Written() (lines, bytes int64) { return w.lines, w.bytes }

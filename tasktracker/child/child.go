@@ -1,0 +1,112 @@
+// Package child is the runtime of a task's process. It takes attempts from its
+// TaskTracker over the umbilical, one after another, and runs them.
+package child
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"howdah/conf"
+	"howdah/rpc"
+	"howdah/store"
+	"howdah/tasktracker/sorting"
+)
+
+// A child holds what outlives an attempt.
+type child struct {
+	tracker *rpc.Parent
+	files   store.FileSystem
+	findJob func(name string) (Job, error)
+
+	// These are set by the first attempt.
+	plan *rpc.Plan
+	conf *conf.Config
+	job  Job
+
+	sorter *sorting.Sorter // kept from one map to the next
+	syslog *os.File
+}
+
+// Run serves attempts until one fails, or until the tracker ends the process.
+func Run(tracker *rpc.Parent, findJob func(name string) (Job, error)) error {
+	go func() {
+		tracker.AwaitEnd()
+		// An orphan must not run on, nor may what it started. It leads its group.
+		_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
+		os.Exit(1)
+	}()
+
+	ctx := context.Background()
+	c := &child{tracker: tracker, files: store.Local, findJob: findJob}
+	for {
+		assignment, err := rpc.GetTask.Call(ctx, tracker, rpc.Empty{})
+		if err != nil {
+			return err
+		}
+		result := (&attempt{child: c, Assignment: assignment}).run(ctx)
+		if _, err := rpc.FinishTask.Call(ctx, tracker, result); err != nil || result.Failure != "" {
+			return err
+		}
+	}
+}
+
+// enter points the process's output and working directory at an attempt's.
+func (c *child) enter(a rpc.Assignment) error {
+	open := func(name string) (*os.File, error) {
+		return os.OpenFile(filepath.Join(a.LogDir, name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	}
+	for fd, name := range map[int]string{syscall.Stdout: rpc.StdoutLog, syscall.Stderr: rpc.StderrLog} {
+		file, err := open(name)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(unix.Dup2(int(file.Fd()), fd), file.Close()); err != nil {
+			return err
+		}
+	}
+	if c.syslog != nil {
+		c.syslog.Close()
+	}
+	var err error
+	if c.syslog, err = open(rpc.SystemLog); err != nil {
+		return err
+	}
+	return errors.Join(os.Chdir(a.WorkDir), os.Setenv("TMPDIR", a.WorkDir))
+}
+
+func (c *child) logf(format string, args ...any) {
+	var to io.Writer = os.Stderr
+	if c.syslog != nil {
+		to = c.syslog
+	}
+	log.New(to, "", log.LstdFlags|log.Lmicroseconds).Printf(format, args...)
+}
+
+func (c *child) loadPlan(path string) error {
+	if c.plan != nil {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	c.plan = new(rpc.Plan)
+	if err := gob.NewDecoder(file).Decode(c.plan); err != nil {
+		return fmt.Errorf("cannot read the job's plan: %w", err)
+	}
+	if c.conf, err = conf.FromValues(c.plan.Conf); err != nil {
+		return err
+	}
+	c.job, err = c.findJob(c.plan.Job)
+	return err
+}

@@ -1,0 +1,110 @@
+package tasktracker
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"howdah/rpc"
+)
+
+// retryPause is the wait after a call that found no leader.
+const retryPause = 100 * time.Millisecond
+
+// live runs one incarnation, until ctx ends or the leader disowns it.
+func (t *Tracker) live(ctx context.Context) error {
+	t.mu.Lock()
+	t.info.Incarnation = rand.Uint64()
+	t.mu.Unlock()
+
+	joined, cutOff := false, false
+	for ctx.Err() == nil {
+		call, interrupt := context.WithCancel(ctx)
+		heartbeat := t.report(interrupt)
+		heartbeat.Joining = !joined
+		reply, err := rpc.SendHeartbeat.Call(call, t.leader, heartbeat)
+		interrupted := err != nil && call.Err() != nil
+		interrupt()
+		if err == nil {
+			err = t.admitTerm(reply.Term)
+		}
+
+		switch {
+		case interrupted:
+		case rpc.CodeOf(err) == rpc.Refused && !joined:
+			return fmt.Errorf("cannot join the cluster: %w", err)
+		case err != nil:
+			if !cutOff {
+				t.log.WithError(err).Warn("cannot reach a leader; tasks run on meanwhile")
+			}
+			cutOff = true
+			_ = rpc.Pause(ctx, retryPause) // the loop checks ctx
+		case reply.Reinitialise:
+			t.log.Warn("the leader has given this tracker up; dropping its work and joining anew")
+			return nil
+		default:
+			if !joined || cutOff {
+				t.log.WithField("term", reply.Term).Info("in touch with the leader")
+			}
+			joined, cutOff = true, false
+			t.obey(ctx, heartbeat, reply)
+		}
+	}
+	return nil
+}
+
+// report describes the tracker. News from now on calls interrupt.
+func (t *Tracker) report(interrupt context.CancelFunc) rpc.Heartbeat {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.interrupt = interrupt
+	t.sequence++
+	heartbeat := rpc.Heartbeat{Tracker: t.info, Sequence: t.sequence}
+	for _, a := range t.attempts {
+		heartbeat.Attempts = append(heartbeat.Attempts, a.report)
+	}
+	for id := range t.jobs {
+		heartbeat.Jobs = append(heartbeat.Jobs, id)
+	}
+	return heartbeat
+}
+
+func (t *Tracker) admitTerm(term uint64) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if term < t.term {
+		return fmt.Errorf("a leader of term %d answered after one of term %d", term, t.term)
+	}
+	t.term = term
+	return nil
+}
+
+func (t *Tracker) newestTerm() uint64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.term
+}
+
+func (t *Tracker) obey(ctx context.Context, heartbeat rpc.Heartbeat, reply rpc.HeartbeatReply) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, reported := range heartbeat.Attempts {
+		if reported.State.Finished() {
+			delete(t.attempts, reported.ID)
+		}
+	}
+	for _, id := range reply.KillAttempts {
+		if a, ok := t.attempts[id]; ok {
+			a.stop()
+		}
+	}
+	for _, id := range reply.KillJobs {
+		t.purge(id)
+	}
+	for _, launch := range reply.Launch {
+		if _, known := t.attempts[launch.Attempt]; !known {
+			t.launch(ctx, launch)
+		}
+	}
+}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package sorting
+
+// preferHugePages has no equivalent here.
+func preferHugePages(region) {}

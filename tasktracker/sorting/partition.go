@@ -1,0 +1,32 @@
+package sorting
+
+import "slices"
+
+// A Partitioner says which reducer takes a key.
+type Partitioner func(key string) int
+
+// ByHash spreads keys over reducers exactly as Hadoop spreads Text keys.
+func ByHash(reducers int) Partitioner {
+	if reducers == 1 {
+		return func(string) int { return 0 }
+	}
+	return func(key string) int {
+		hash := int32(1)
+		for i := range len(key) {
+			hash = 31*hash + int32(int8(key[i]))
+		}
+		return int(uint32(hash&0x7fffffff) % uint32(reducers))
+	}
+}
+
+// ByRange gives reducer i+1 the keys from boundaries[i] on. Boundaries must be
+// in order, and a key that equals several goes to the reducer after the first.
+func ByRange(boundaries []string) Partitioner {
+	return func(key string) int {
+		i, found := slices.BinarySearch(boundaries, key)
+		if found {
+			i++
+		}
+		return i
+	}
+}

@@ -1,0 +1,211 @@
+// Package sorting turns what a map emits into one sorted, partitioned file, in
+// bounded memory and with no allocation per record.
+//
+// Records gather in a buffer, which is sorted and spilled to disk whenever it
+// is full; at the end the spills are merged. Numbers that can be combined pass
+// through a hash table first, so that most of them never reach the buffer.
+package sorting
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"howdah/rpc"
+	"howdah/tasktracker/segment"
+)
+
+// Options configures a Sorter for the maps of one job.
+type Options struct {
+	Memory      int // in bytes, under 4 GiB
+	MergeWidth  int
+	Partitions  int
+	Partitioner Partitioner
+
+	// Combiner, if set, is applied to each spill and merge.
+	Combiner segment.Combiner
+	// CombineNumbers, if set, does the same to the values that AddNumber takes.
+	CombineNumbers func(a, b uint64) uint64
+}
+
+// Stats counts what one map emitted, and what became of it.
+type Stats struct {
+	Records int64
+	Spills  int
+	segment.Tally
+}
+
+// A Sorter sorts the output of one map after another, in the same memory.
+// After a failure it discards what it is given, and is good only to be freed.
+type Sorter struct {
+	options Options
+	buffer  *buffer
+	table   *table // nil unless numbers are combined
+	number  segment.NumberBuffer
+
+	scratchDir string
+	spills     []spill
+	stats      Stats
+	err        error
+}
+
+type spill struct {
+	path  string
+	index []rpc.Extent
+}
+
+// New returns a Sorter, which must be freed.
+func New(options Options) (*Sorter, error) {
+	s := &Sorter{options: options}
+	bufferSize := options.Memory
+	var err error
+	if options.CombineNumbers != nil {
+		bufferSize /= 2
+		if s.table, err = newTable(options.Memory - bufferSize); err != nil {
+			return nil, err
+		}
+		s.table.combine = options.CombineNumbers
+		s.table.evict = func(key string, value uint64) {
+			s.stats.CombinedInto++
+			s.store(key, s.number.Encode(value))
+		}
+	}
+	if s.buffer, err = newBuffer(bufferSize); err != nil {
+		s.Free()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Free returns the Sorter's memory to the system.
+func (s *Sorter) Free() {
+	if s.table != nil {
+		s.table.free()
+	}
+	if s.buffer != nil {
+		s.buffer.memory.free()
+	}
+	*s = Sorter{}
+}
+
+// Begin starts a map, whose spills go to scratchDir.
+func (s *Sorter) Begin(scratchDir string) {
+	s.scratchDir, s.spills, s.stats = scratchDir, nil, Stats{}
+}
+
+// Add takes a record. It keeps neither string.
+func (s *Sorter) Add(key, value string) {
+	s.stats.Records++
+	s.store(key, value)
+}
+
+// AddNumber takes a record whose value is a number. It may keep a key that is
+// longer than segment.HeadSize.
+func (s *Sorter) AddNumber(key string, value uint64) {
+	if s.table == nil || len(key) > maxTableKey {
+		s.Add(key, s.number.Encode(value))
+		return
+	}
+	s.stats.Records++
+	s.stats.CombinedFrom++
+	if s.table.add(key, value) {
+		s.flushTable()
+	}
+}
+
+func (s *Sorter) flushTable() {
+	if err := s.table.flush(); err != nil {
+		s.err = err
+	}
+}
+
+func (s *Sorter) store(key, value string) {
+	partition := s.options.Partitioner(key)
+	if !s.buffer.add(partition, key, value) && s.err == nil {
+		s.err = s.spillAndStore(partition, key, value)
+	}
+}
+
+func (s *Sorter) spillAndStore(partition int, key, value string) error {
+	if err := s.spillBuffer(); err != nil || s.buffer.add(partition, key, value) {
+		return err
+	}
+	// The record is larger than the buffer, so it makes a spill by itself.
+	if err := segment.CheckSize(key, value); err != nil {
+		return err
+	}
+	return s.spill(func(w *segment.Writer) ([]rpc.Extent, error) {
+		index := make([]rpc.Extent, s.options.Partitions)
+		w.Add(key, value)
+		index[partition] = w.EndSegment()
+		return index, nil
+	})
+}
+
+// A filler writes the segments of a file, and returns its index.
+type filler func(*segment.Writer) ([]rpc.Extent, error)
+
+func (s *Sorter) fromBuffer(w *segment.Writer) ([]rpc.Extent, error) {
+	return s.buffer.drain(w, s.options.Partitions), nil
+}
+
+func (s *Sorter) fromSpills(w *segment.Writer) ([]rpc.Extent, error) {
+	passes := segment.Passes{Width: s.options.MergeWidth, ScratchDir: s.scratchDir, Combiner: s.options.Combiner, Tally: &s.stats.Tally}
+	index := make([]rpc.Extent, s.options.Partitions)
+	segments := make([]rpc.Segment, len(s.spills))
+	for p := range index {
+		for i, spill := range s.spills {
+			segments[i] = rpc.Segment{Path: spill.path, Extent: spill.index[p]}
+		}
+		if err := passes.MergeInto(w, segments); err != nil {
+			return nil, err
+		}
+		index[p] = w.EndSegment()
+	}
+	return index, nil
+}
+
+func (s *Sorter) writeFile(path string, fill filler) ([]rpc.Extent, error) {
+	w, err := segment.Create(path, s.options.Combiner, &s.stats.Tally)
+	if err != nil {
+		return nil, err
+	}
+	index, err := fill(w)
+	return index, errors.Join(err, w.Close())
+}
+
+func (s *Sorter) spill(fill filler) error {
+	path := filepath.Join(s.scratchDir, fmt.Sprintf("spill-%d", len(s.spills)))
+	index, err := s.writeFile(path, fill)
+	s.spills = append(s.spills, spill{path, index})
+	s.stats.Spills++
+	return err
+}
+
+func (s *Sorter) spillBuffer() error {
+	if s.buffer.count == 0 {
+		return nil
+	}
+	return s.spill(s.fromBuffer)
+}
+
+// Err returns the failure, if there has been one.
+func (s *Sorter) Err() error { return s.err }
+
+// Finish writes the map's output to path, and returns where each partition lies.
+func (s *Sorter) Finish(path string) ([]rpc.Extent, Stats, error) {
+	if s.table != nil {
+		if err := s.table.finish(); err != nil {
+			s.err = err
+		}
+	}
+	fill := s.fromBuffer
+	if s.err == nil && len(s.spills) > 0 {
+		s.err, fill = s.spillBuffer(), s.fromSpills
+	}
+	var index []rpc.Extent
+	if s.err == nil {
+		index, s.err = s.writeFile(path, fill)
+	}
+	return index, s.stats, s.err
+}

@@ -1,0 +1,67 @@
+package tasktracker
+
+import (
+	"context"
+	"errors"
+
+	"howdah/rpc"
+)
+
+// reduceInputPage keeps a reply far below the cap on messages.
+const reduceInputPage = 10_000
+
+var errNoAttempt = errors.New("the child has no such attempt")
+
+// umbilical returns the server that one child talks to. It acts only on the
+// attempt that this child was given.
+func (t *Tracker) umbilical(p *process) *rpc.Server {
+	server := new(rpc.Server)
+	rpc.Handle(server, rpc.GetTask, func(ctx context.Context, _ rpc.Peer, _ rpc.Empty) (rpc.Assignment, error) {
+		select {
+		case a := <-p.assigned:
+			p.current.Store(a)
+			return a.Assignment, nil
+		case <-ctx.Done():
+			return rpc.Assignment{}, ctx.Err()
+		}
+	})
+	rpc.Handle(server, rpc.ReportProgress, func(_ context.Context, _ rpc.Peer, progress float64) (rpc.Empty, error) {
+		a := p.current.Load()
+		if a == nil {
+			return rpc.Empty{}, errNoAttempt
+		}
+		t.update(a, func(r *rpc.AttemptReport) { r.Progress = progress })
+		return rpc.Empty{}, nil
+	})
+	rpc.Handle(server, rpc.GetReduceInput, func(ctx context.Context, _ rpc.Peer, _ rpc.Empty) ([]rpc.MapSegment, error) {
+		a := p.current.Load()
+		if a == nil || a.Attempt.Task.Kind != rpc.ReduceTask {
+			return nil, errNoAttempt
+		}
+		return t.nextInputPage(ctx, a)
+	})
+	rpc.Handle(server, rpc.FinishTask, func(_ context.Context, _ rpc.Peer, result rpc.TaskResult) (rpc.Empty, error) {
+		if p.current.Swap(nil) == nil {
+			return rpc.Empty{}, errNoAttempt
+		}
+		p.results <- result
+		return rpc.Empty{}, nil
+	})
+	return server
+}
+
+// nextInputPage runs the shuffle when it is first called for an attempt.
+func (t *Tracker) nextInputPage(ctx context.Context, a *attempt) ([]rpc.MapSegment, error) {
+	a.input.Lock()
+	defer a.input.Unlock()
+	if !a.input.fetched {
+		segments, err := t.shuffle(ctx, a)
+		if err != nil {
+			return nil, err
+		}
+		a.input.fetched, a.input.untold = true, segments
+	}
+	page := a.input.untold[:min(len(a.input.untold), reduceInputPage)]
+	a.input.untold = a.input.untold[len(page):]
+	return page, nil
+}
