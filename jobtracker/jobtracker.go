@@ -1,0 +1,173 @@
+// Package jobtracker is the daemon that runs jobs on TaskTrackers. Several of
+// them agree through Raft, and the one that leads answers every call.
+//
+// This package only joins the parts:
+//
+//	state      the replicated state machine of jobs, tasks, attempts and trackers
+//	scheduler  which waiting task gets a free slot
+//	leader     calls in and commands out, for the length of one term
+package jobtracker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/sirupsen/logrus"
+
+	"howdah/conf"
+	"howdah/jobtracker/leader"
+	"howdah/rpc"
+	"howdah/store/journal"
+	"howdah/store/journal/history"
+)
+
+const historyFile = "history.db"
+
+// A JobTracker is one member of a cluster's Raft group. Once it is open it holds
+// files and perhaps a port, which only Run releases.
+type JobTracker struct {
+	members []conf.Daemon
+	options leader.Options
+	log     logrus.FieldLogger
+
+	server   *rpc.Server
+	listener net.Listener // nil if it is embedded
+	keys     *rpc.Credentials
+
+	journal *journal.Journal
+	replica *replica
+	office  *office
+	// resources are closed in the reverse of this order.
+	resources []io.Closer
+}
+
+// Open readies the JobTracker of that name in a configured cluster.
+func Open(c *conf.Config, name string, log logrus.FieldLogger) (*JobTracker, error) {
+	members, err := c.JobTrackers()
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(members, func(d conf.Daemon) bool { return d.Name == name })
+	if i < 0 {
+		return nil, fmt.Errorf("there is no %s: %s lists %d JobTrackers", name, conf.JobTrackerAddresses.Name, len(members))
+	}
+	jt, options := newJobTracker(c, members[i], members, log)
+	jt.options.TrackerExpiry = conf.TrackerExpiry.Get(c)
+	if err := jt.open(c, options); err != nil {
+		_ = jt.close() // the first error is the one to tell
+		return nil, err
+	}
+	return jt, nil
+}
+
+func (jt *JobTracker) open(c *conf.Config, options journal.Options) (err error) {
+	// The port comes first, so that a second copy stops before it touches a file.
+	if jt.listener, err = rpc.Listen(options.Self.Address); err != nil {
+		return err
+	}
+	if jt.keys, err = rpc.LoadCredentials(conf.KeysDir.Get(c), options.Self.Name); err != nil {
+		return err
+	}
+	dir := filepath.Join(conf.StateDir.Get(c), options.Self.Name)
+	store, err := journal.OpenStore(dir, options)
+	if err != nil {
+		return err
+	}
+	jt.resources = append(jt.resources, store)
+	if err := jt.openReplica(history.Open, dir); err != nil {
+		return err
+	}
+	jt.journal, err = journal.Start(options, store, journal.NewNetwork(options, jt.server, jt.keys), jt.replica)
+	return err
+}
+
+// OpenEmbedded readies a JobTracker that has no peer, no port and nothing to
+// keep. It is reached through its Server's InMemory. Its trackers never expire:
+// they share its process, so they are silent only when that is suspended.
+func OpenEmbedded(c *conf.Config, scratchDir string, log logrus.FieldLogger) (*JobTracker, error) {
+	self := conf.Daemon{Name: "jobtracker-1", Address: "local"}
+	jt, options := newJobTracker(c, self, []conf.Daemon{self}, log)
+	err := jt.openReplica(history.OpenScratch, scratchDir)
+	if err == nil {
+		jt.journal, err = journal.StartInMemory(options, jt.replica)
+	}
+	if err != nil {
+		return nil, errors.Join(err, jt.close())
+	}
+	return jt, nil
+}
+
+func newJobTracker(c *conf.Config, self conf.Daemon, members []conf.Daemon, log logrus.FieldLogger) (*JobTracker, journal.Options) {
+	jt := &JobTracker{
+		members: members, log: log, office: newOffice(),
+		options: leader.Options{Name: self.Name, RetainedJobs: conf.RetainedJobs.Get(c), Log: log},
+	}
+	jt.server = jt.newServer()
+	return jt, journal.Options{
+		Self: self, Members: members, Log: log,
+		ElectionTimeout: conf.ElectionTimeout.Get(c), SnapshotEntries: conf.SnapshotEntries.Get(c),
+	}
+}
+
+func (jt *JobTracker) openReplica(open func(path string) (*history.History, error), dir string) error {
+	retired, err := open(filepath.Join(dir, historyFile))
+	if err != nil {
+		return err
+	}
+	jt.resources = append(jt.resources, retired)
+	jt.replica = newReplica(retired)
+	return nil
+}
+
+// Server returns the server that answers the JobTracker's calls.
+func (jt *JobTracker) Server() *rpc.Server { return jt.server }
+
+// Run serves until ctx ends, hands the leadership over, and releases everything.
+// It returns sooner, with an error, if this replica can no longer follow the log.
+func (jt *JobTracker) Run(ctx context.Context) error {
+	// The port outlasts ctx, as the handover needs it.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	var server sync.WaitGroup
+	if jt.listener != nil {
+		jt.log.Infof("%s is listening on %s", jt.options.Name, jt.listener.Addr())
+		server.Go(func() { jt.server.Serve(serving, jt.listener, jt.keys) })
+	}
+	err := jt.journal.Lead(ctx, jt.lead)
+	jt.office.close()
+	if err := jt.journal.HandOver(); err != nil {
+		jt.log.WithError(err).Warn("cannot hand the leadership over; the others will hold an election")
+	}
+	err = errors.Join(err, jt.journal.Close())
+	stopServing()
+	server.Wait()
+	return errors.Join(err, jt.close())
+}
+
+// lead serves one term.
+func (jt *JobTracker) lead(ctx context.Context, term *journal.Term) {
+	l := leader.New(jt.options, term, jt.replica.clone(), jt.replica.history)
+	jt.log.Infof("%s leads, in term %d", jt.options.Name, term.Number())
+	jt.office.set(l)
+	err := l.Run(ctx)
+	jt.office.set(nil)
+	if ctx.Err() == nil {
+		jt.log.WithError(err).Warn("cannot append to the Raft log")
+	}
+	jt.log.Infof("%s no longer leads", jt.options.Name)
+}
+
+func (jt *JobTracker) close() (err error) {
+	if jt.listener != nil {
+		jt.listener.Close() // Serve may have done so
+	}
+	for _, resource := range slices.Backward(jt.resources) {
+		err = errors.Join(err, resource.Close())
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package leader
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"howdah/jobtracker/state"
+	"howdah/rpc"
+)
+
+// NewJobID implements rpc.NewJobID.
+func (l *Leader) NewJobID(ctx context.Context, _ rpc.Peer, _ rpc.Empty) (id rpc.JobID, err error) {
+	stamp, err := strconv.ParseInt(time.Now().Format("200601021504"), 10, 64)
+	if err != nil {
+		return id, err
+	}
+	err = l.decide(ctx, func() error {
+		id = l.draft.NextJobID(stamp)
+		return l.apply(&state.IssueID{ID: id})
+	})
+	return id, err
+}
+
+// SubmitJob implements rpc.SubmitJob.
+func (l *Leader) SubmitJob(ctx context.Context, user rpc.Peer, spec rpc.JobSpec) (rpc.Empty, error) {
+	submit, pages, err := state.Submission(spec, user.Name, now())
+	if err != nil {
+		return rpc.Empty{}, err
+	}
+	err = l.decide(ctx, func() error {
+		if l.draft.Jobs[spec.ID] != nil {
+			return nil
+		}
+		if err := l.apply(submit); err != nil {
+			return err
+		}
+		for _, page := range pages {
+			l.propose(page)
+		}
+		l.options.Log.WithField("job", spec.ID.String()).Infof("%s submitted %q, with %d maps and %d reduces", user.Name, spec.Name, spec.Maps, spec.Reduces)
+		return nil
+	})
+	if errors.Is(err, state.ErrStale) {
+		if _, err = l.retired(ctx, spec.ID); rpc.CodeOf(err) == rpc.NotFound {
+			err = rpc.Errorf(rpc.Refused, "%v is not an id that this cluster has lately given out", spec.ID)
+		}
+	}
+	return rpc.Empty{}, err
+}
+
+// GetJob implements rpc.GetJob.
+func (l *Leader) GetJob(ctx context.Context, _ rpc.Peer, query rpc.JobQuery) (report rpc.JobReport, err error) {
+	if query.SeenFailures < 0 {
+		return report, rpc.Errorf(rpc.Refused, "%d failures cannot have been seen", query.SeenFailures)
+	}
+	parking, cancel := context.WithTimeout(ctx, rpc.MaxPark)
+	defer cancel()
+	var job *state.Job
+	err = l.decide(ctx, func() error {
+		for wait := query.Park; ; {
+			if job = l.draft.Jobs[query.ID]; job == nil {
+				return nil
+			}
+			if !wait || len(job.Failures) > query.SeenFailures {
+				report = job.Report(l.underWay(job))
+				return nil
+			}
+			wait = l.park(parking, l.watch(query.ID).failures.next(len(job.Failures)))
+		}
+	})
+	if err == nil && job == nil {
+		report, err = l.retired(ctx, query.ID)
+	}
+	report.Failures = report.Failures[min(query.SeenFailures, len(report.Failures)):]
+	return report, err
+}
+
+// retired looks for a job that a finished decide did not find among the live.
+func (l *Leader) retired(ctx context.Context, id rpc.JobID) (rpc.JobReport, error) {
+	report, found, err := l.history.Job(id)
+	if err != nil || found {
+		return report, err
+	}
+	if err := l.verify(ctx); err != nil {
+		return report, err
+	}
+	return report, rpc.Errorf(rpc.NotFound, "there is no %v; `howdah job -list all` lists the jobs that the cluster remembers", id)
+}
+
+func (l *Leader) underWay(job *state.Job) (sum state.UnderWay) {
+	for id, attempt := range job.Attempts {
+		if kind := id.Task.Kind; kind < state.SlotKinds {
+			sum[kind] += l.sessions[attempt.Tracker].active[id].progress
+		}
+	}
+	return sum
+}
+
+// ListJobs implements rpc.ListJobs.
+func (l *Leader) ListJobs(ctx context.Context, _ rpc.Peer, filter rpc.JobFilter) (jobs []rpc.JobStatus, err error) {
+	err = l.decide(ctx, func() error {
+		for _, job := range l.draft.LiveJobs() {
+			jobs = append(jobs, job.Status(l.underWay(job)))
+		}
+		return nil
+	})
+	if err != nil || !filter.All {
+		return jobs, err
+	}
+	retired, err := l.history.Jobs()
+	// A job that retired just now is in both lists, and the history's word is later.
+	jobs = append(retired, jobs...)
+	slices.SortStableFunc(jobs, func(a, b rpc.JobStatus) int { return a.ID.Compare(b.ID) })
+	return slices.CompactFunc(jobs, func(a, b rpc.JobStatus) bool { return a.ID == b.ID }), err
+}
+
+// KillJob implements rpc.KillJob.
+func (l *Leader) KillJob(ctx context.Context, user rpc.Peer, id rpc.JobID) (rpc.Empty, error) {
+	var outcome rpc.JobState
+	err := l.decide(ctx, func() error {
+		if l.propose(&state.Kill{Job: id, User: user.Name, At: now()}) {
+			outcome = rpc.JobKilled
+		} else if job := l.draft.Jobs[id]; job != nil {
+			outcome = job.Outcome
+		}
+		return nil
+	})
+	if err == nil && outcome == 0 {
+		var report rpc.JobReport
+		report, err = l.retired(ctx, id)
+		outcome = report.Status.State
+	}
+	switch {
+	case err != nil || outcome == rpc.JobKilled:
+		return rpc.Empty{}, err
+	case outcome == rpc.JobFailed:
+		return rpc.Empty{}, rpc.Errorf(rpc.Refused, "%v cannot be killed: it has failed already", id)
+	default:
+		return rpc.Empty{}, rpc.Errorf(rpc.Refused, "%v cannot be killed: its output is being committed, or has been", id)
+	}
+}

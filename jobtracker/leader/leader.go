@@ -1,0 +1,172 @@
+// Package leader is what a JobTracker does for as long as it leads: it answers
+// users and TaskTrackers, and turns what they say into commands for the log.
+//
+// A Leader decides on a draft, which is its own copy of the state that runs
+// ahead of the log. A command is applied to the draft at once and queued for the
+// log, so the next decision sees it: an attempt's end and the launch that refills
+// its slot go into one log entry, with whatever other calls decide meanwhile.
+//
+// One rule makes that safe. No call returns until everything that was in the
+// draft when it looked has been committed, so nobody hears of a decision that
+// could be lost. If an append fails, the Leader and its draft are thrown away.
+//
+// Progress, liveness and parked calls are kept here alone, and never logged.
+package leader
+
+import (
+	"container/list"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/sirupsen/logrus"
+
+	"howdah/jobtracker/scheduler"
+	"howdah/jobtracker/state"
+	"howdah/rpc"
+)
+
+// A Term is the right to append to the replicated log.
+type Term interface {
+	Number() uint64
+	// Append returns once the entry is committed, and applied to the History.
+	Append(ctx context.Context, entry []byte) error
+	// Verify returns an error if another JobTracker may lead by now.
+	Verify(ctx context.Context) error
+}
+
+// A History has the jobs that committed entries have retired.
+type History interface {
+	Job(id rpc.JobID) (report rpc.JobReport, found bool, err error)
+	Jobs() ([]rpc.JobStatus, error)
+}
+
+// Options are the settings of a Leader.
+type Options struct {
+	// Name is the JobTracker's.
+	Name         string
+	RetainedJobs int
+	// TrackerExpiry is how long a tracker may be silent. With 0 there is no limit.
+	TrackerExpiry time.Duration
+	Log           logrus.FieldLogger
+}
+
+// A Leader serves one term. Its methods are safe for concurrent use.
+type Leader struct {
+	options Options
+	term    Term
+	history History
+	// deposed is closed when Run returns.
+	deposed chan struct{}
+	// queued tells Run that the queue has entries.
+	queued chan struct{}
+
+	// mu guards the rest. It is never held across I/O.
+	mu       sync.Mutex
+	draft    *state.State
+	assigner *scheduler.Assigner
+	queue    []*entry // yet to be appended
+	latest   *entry   // the last to be queued; nil before the first
+	sessions map[string]*session
+	// idle has the sessions whose parked heartbeat has a free slot of each kind,
+	// the longest waiting first.
+	idle    [state.SlotKinds]list.List
+	watches map[rpc.JobID]*watch
+}
+
+// New returns a Leader whose draft starts as a copy of the committed state.
+// It takes that copy over. Its calls wait for Run.
+func New(o Options, term Term, draft *state.State, history History) *Leader {
+	l := &Leader{
+		options: o, term: term, history: history,
+		deposed: make(chan struct{}), queued: make(chan struct{}, 1),
+		draft: draft, assigner: scheduler.NewAssigner(draft, new(scheduler.FIFO)),
+		sessions: map[string]*session{}, watches: map[rpc.JobID]*watch{},
+	}
+	for _, tracker := range draft.Trackers {
+		l.admit(tracker)
+	}
+	l.propose(&state.Retain{Jobs: o.RetainedJobs})
+	return l
+}
+
+// Run writes the log and expires trackers, until ctx ends or an append fails.
+// Calls then fail as NotLeader.
+func (l *Leader) Run(ctx context.Context) error {
+	var expiry sync.WaitGroup
+	defer expiry.Wait()
+	defer close(l.deposed)
+	if l.options.TrackerExpiry > 0 {
+		expiry.Go(l.expireTrackers)
+	}
+	for {
+		select {
+		case <-l.queued:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if err := l.flush(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// decide runs f with the lock held. It returns f's error once all that f did or
+// saw is committed.
+func (l *Leader) decide(ctx context.Context, f func() error) error {
+	l.mu.Lock()
+	err := f()
+	latest := l.unlock()
+	if latest != nil {
+		select {
+		case <-latest.committed:
+		case <-l.deposed:
+		case <-ctx.Done():
+			return rpc.Errorf(rpc.Unavailable, "%s is stopping, or the caller has gone", l.options.Name)
+		}
+	}
+	select {
+	case <-l.deposed:
+		return l.notLeader()
+	default:
+		return err
+	}
+}
+
+// unlock first offers any new work to the trackers that are waiting for some.
+// It returns the entry whose commit makes the present draft safe to tell.
+func (l *Leader) unlock() *entry {
+	defer l.mu.Unlock()
+	if l.assigner.TakeNews() {
+		l.offerWork()
+	}
+	return l.latest
+}
+
+// park gives up the lock until wake is closed, and reports whether it was. It
+// also returns when ctx or the term ends.
+func (l *Leader) park(ctx context.Context, wake <-chan struct{}) bool {
+	l.unlock()
+	defer l.mu.Lock()
+	select {
+	case <-wake:
+		return true
+	case <-ctx.Done():
+	case <-l.deposed:
+	}
+	return false
+}
+
+// verify is for an answer that a deposed leader could get wrong.
+func (l *Leader) verify(ctx context.Context) error {
+	if l.term.Verify(ctx) != nil {
+		return l.notLeader()
+	}
+	return nil
+}
+
+func (l *Leader) notLeader() error {
+	return rpc.Errorf(rpc.NotLeader, "%s no longer leads", l.options.Name)
+}
+
+func now() state.Time { return state.TimeOf(time.Now()) }

@@ -1,0 +1,104 @@
+package jobtracker
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"sync"
+
+	"howdah/jobtracker/state"
+	"howdah/rpc"
+	"howdah/store/journal"
+	"howdah/store/journal/history"
+)
+
+// A replica is this JobTracker's copy of what the log has built: the live state
+// in memory, and the retired jobs on disk. It is the journal.Machine.
+type replica struct {
+	history *history.History
+
+	mu    sync.Mutex
+	state *state.State
+}
+
+func newReplica(retired *history.History) *replica {
+	return &replica{history: retired, state: state.New()}
+}
+
+func (r *replica) clone() *state.State {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.state.Clone()
+}
+
+func (r *replica) Apply(index uint64, entry []byte) error {
+	commands, err := state.DecodeEntry(entry)
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var retired []rpc.JobReport
+	retained := r.state.RetainedJobs
+	for _, command := range commands {
+		effects, err := r.state.Apply(command)
+		if err != nil {
+			// The leader logs only what its draft accepted, from this same state.
+			return fmt.Errorf("this replica differs from the leader's: it rejects a %T: %w", command, err)
+		}
+		if effects.Retired != nil {
+			retired = append(retired, *effects.Retired)
+		}
+	}
+	if len(retired) == 0 && r.state.RetainedJobs >= retained {
+		return nil
+	}
+	return r.history.Retire(index, retired, r.state.RetainedJobs)
+}
+
+// A snapshot is saved as the size of the encoded state, that state, and the history.
+type snapshot struct {
+	state   *state.State
+	history *history.Snapshot
+}
+
+func (r *replica) Snapshot() (journal.Snapshot, error) {
+	retired, err := r.history.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	return snapshot{r.clone(), retired}, nil
+}
+
+func (s snapshot) Save(to io.Writer) error {
+	encoded := s.state.Encode()
+	if err := binary.Write(to, binary.BigEndian, int64(len(encoded))); err != nil {
+		return err
+	}
+	if _, err := to.Write(encoded); err != nil {
+		return err
+	}
+	return s.history.Save(to)
+}
+
+func (s snapshot) Release() { s.history.Release() }
+
+func (r *replica) Restore(from io.Reader) error {
+	var size int64
+	if err := binary.Read(from, binary.BigEndian, &size); err != nil {
+		return err
+	}
+	var encoded bytes.Buffer
+	if _, err := io.CopyN(&encoded, from, size); err != nil {
+		return err
+	}
+	restored, err := state.Decode(encoded.Bytes())
+	if err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.state = restored
+	return r.history.Restore(from)
+}

@@ -1,0 +1,128 @@
+package scheduler
+
+import (
+	"howdah/jobtracker/state"
+	"howdah/rpc"
+)
+
+// An Assigner hands out a state's waiting tasks. It must Observe the effects of
+// every command that the state applies.
+type Assigner struct {
+	state     *state.State
+	scheduler Scheduler
+	jobs      map[rpc.JobID]*entry
+
+	// These are sums over the cluster, by kind of task.
+	demand   [state.TaskKinds]Demand
+	slots    [state.TaskKinds]int // that the kind fits
+	trackers [state.TaskKinds]int // that have such a slot
+
+	news bool
+}
+
+// An entry is what the Assigner knows of one job.
+type entry struct {
+	job    *state.Job
+	demand [state.TaskKinds]Demand
+	// A kind has a backlog from when it is first ready.
+	backlogs [state.TaskKinds]*backlog
+}
+
+// NewAssigner returns an Assigner for s that follows a new Scheduler.
+func NewAssigner(s *state.State, scheduler Scheduler) *Assigner {
+	a := &Assigner{state: s, scheduler: scheduler, jobs: map[rpc.JobID]*entry{}}
+	for _, tracker := range s.Trackers {
+		a.count(tracker, +1)
+	}
+	for _, job := range s.LiveJobs() {
+		a.update(job)
+	}
+	return a
+}
+
+// Observe brings the Assigner up to date with a command.
+func (a *Assigner) Observe(effects state.Effects) {
+	if effects.Lost != nil {
+		a.count(effects.Lost, -1)
+		a.news = true // the others' load caps rise, and a retry may have nowhere else to go
+	}
+	if effects.Joined != nil {
+		a.count(effects.Joined, +1)
+	}
+	for _, id := range effects.Requeued {
+		if b := a.jobs[id.Job].backlogs[id.Kind]; b != nil {
+			b.add(id.Index)
+		}
+	}
+	for _, job := range effects.Changed {
+		a.update(job)
+	}
+	if effects.Retired != nil {
+		id := effects.Retired.Status.ID
+		for kind := range state.TaskKinds {
+			a.setDemand(a.jobs[id], kind, Demand{})
+		}
+		delete(a.jobs, id)
+	}
+}
+
+// TakeNews reports whether, since it was last called, anything has happened
+// that could give work to a tracker that was offered none.
+func (a *Assigner) TakeNews() bool {
+	news := a.news
+	a.news = false
+	return news
+}
+
+// Wants reports whether any waiting task fits a kind of slot.
+func (a *Assigner) Wants(slot rpc.TaskKind) bool {
+	return a.demand[slot].Waiting+a.demand[rpc.SetupTask].Waiting+a.demand[rpc.CleanupTask].Waiting > 0
+}
+
+func (a *Assigner) count(tracker *state.Tracker, sign int) {
+	for kind := range state.TaskKinds {
+		if slots := slotsFor(tracker, kind); slots > 0 {
+			a.slots[kind] += sign * slots
+			a.trackers[kind] += sign
+		}
+	}
+}
+
+func slotsFor(tracker *state.Tracker, kind rpc.TaskKind) (sum int) {
+	for slot := range state.SlotKinds {
+		if state.Fits(kind, slot) {
+			sum += tracker.Slots()[slot]
+		}
+	}
+	return sum
+}
+
+func (a *Assigner) update(job *state.Job) {
+	e := a.jobs[job.Spec.ID]
+	if e == nil {
+		e = &entry{job: job}
+		a.jobs[job.Spec.ID] = e
+	}
+	for kind := range state.TaskKinds {
+		demand := Demand{Running: job.Counts[kind][state.Running]}
+		if job.Ready(kind) {
+			if e.backlogs[kind] == nil {
+				e.backlogs[kind] = newBacklog(job, kind)
+			}
+			demand.Waiting, demand.Retries = job.Counts[kind][state.Waiting], len(e.backlogs[kind].retries)
+		}
+		a.setDemand(e, kind, demand)
+	}
+}
+
+func (a *Assigner) setDemand(e *entry, kind rpc.TaskKind, demand Demand) {
+	was := e.demand[kind]
+	if demand == was {
+		return
+	}
+	// A job that needs no more slots may leave its claim on the padding to another.
+	a.news = a.news || demand.Waiting > was.Waiting || demand.Remaining() == 0
+	e.demand[kind] = demand
+	a.demand[kind].replace(was, demand)
+	a.scheduler.Update(e.job, kind, demand)
+}

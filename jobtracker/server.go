@@ -1,0 +1,107 @@
+package jobtracker
+
+import (
+	"context"
+	"net"
+	"sync"
+
+	"howdah/jobtracker/leader"
+	"howdah/rpc"
+)
+
+func (jt *JobTracker) newServer() *rpc.Server {
+	server := &rpc.Server{Rejected: func(from net.Addr, cause error) {
+		jt.log.WithError(cause).Debugf("turned away a connection from %v", from)
+	}}
+	bind(jt, server, rpc.NewJobID, (*leader.Leader).NewJobID)
+	bind(jt, server, rpc.SubmitJob, (*leader.Leader).SubmitJob)
+	bind(jt, server, rpc.GetJob, (*leader.Leader).GetJob)
+	bind(jt, server, rpc.ListJobs, (*leader.Leader).ListJobs)
+	bind(jt, server, rpc.KillJob, (*leader.Leader).KillJob)
+	bind(jt, server, rpc.SendHeartbeat, (*leader.Leader).SendHeartbeat)
+	bind(jt, server, rpc.GetMapEvents, (*leader.Leader).GetMapEvents)
+	bind(jt, server, rpc.GetCluster, jt.getCluster)
+	return server
+}
+
+// bind has a method answered by whichever Leader is in office when it is called.
+func bind[Request, Reply any](jt *JobTracker, server *rpc.Server, method rpc.Method[Request, Reply],
+	handler func(*leader.Leader, context.Context, rpc.Peer, Request) (Reply, error),
+) {
+	rpc.Handle(server, method, func(ctx context.Context, peer rpc.Peer, request Request) (reply Reply, err error) {
+		l, err := jt.leader(ctx)
+		if err != nil {
+			return reply, err
+		}
+		return handler(l, ctx, peer, request)
+	})
+}
+
+// leader returns this JobTracker's Leader, or says where to find the one that has
+// it. If Raft has just chosen this one, it waits for the term to begin.
+func (jt *JobTracker) leader(ctx context.Context) (*leader.Leader, error) {
+	name := jt.options.Name
+	l, changed := jt.office.get()
+	if l == nil && changed != nil && jt.journal.Leads() {
+		if len(jt.members) > 1 { // or else there is nobody else to try
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, rpc.MaxPark)
+			defer cancel()
+		}
+		select {
+		case <-changed:
+			l, changed = jt.office.get()
+		case <-ctx.Done():
+			return nil, rpc.Errorf(rpc.NotLeader, "%s is not yet ready to lead", name)
+		}
+	}
+	switch {
+	case l != nil:
+		return l, nil
+	case changed == nil:
+		return nil, rpc.Errorf(rpc.Unavailable, "%s is stopping", name)
+	default:
+		return nil, &rpc.Error{Code: rpc.NotLeader, Message: name + " is a follower", Leader: jt.journal.Leader()}
+	}
+}
+
+//nolint:revive // the Leader comes first, as in the method expressions that bind takes
+func (jt *JobTracker) getCluster(l *leader.Leader, ctx context.Context, _ rpc.Peer, _ rpc.Empty) (rpc.ClusterStatus, error) {
+	status, err := l.GetCluster(ctx)
+	for _, member := range jt.members {
+		state := "unreachable"
+		if member.Name == jt.options.Name {
+			state = "leader"
+		} else if jt.journal.Reachable(member.Name) {
+			state = "follower"
+		}
+		status.JobTrackers = append(status.JobTrackers, rpc.JobTrackerStatus{Name: member.Name, Address: member.Address, State: state})
+	}
+	return status, err
+}
+
+// An office holds the Leader of the present term, if this JobTracker has one.
+type office struct {
+	mu      sync.Mutex
+	holder  *leader.Leader
+	changed chan struct{} // closed at the next change; nil once the office is closed
+}
+
+func newOffice() *office { return &office{changed: make(chan struct{})} }
+
+func (o *office) get() (*leader.Leader, <-chan struct{}) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.holder, o.changed
+}
+
+func (o *office) set(holder *leader.Leader) { o.change(holder, make(chan struct{})) }
+
+func (o *office) close() { o.change(nil, nil) }
+
+func (o *office) change(holder *leader.Leader, next chan struct{}) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	close(o.changed)
+	o.holder, o.changed = holder, next
+}

@@ -1,0 +1,193 @@
+package state
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"howdah/rpc"
+)
+
+// TaskKinds is how many kinds of task there are.
+const TaskKinds = rpc.CleanupTask + 1
+
+// A Phase is a stage in a live job's life:
+//
+//	SettingUp ──► Working ──► Committing ──► retired as SUCCEEDED or FAILED
+//	    └────────────┴──────► Aborting ────► retired as FAILED or KILLED
+//
+// Nothing leads from Committing to Aborting or back, so storage is only ever
+// asked to do one of the two.
+type Phase uint8
+
+// The phases. These numbers are stored.
+const (
+	SettingUp Phase = iota
+	Working
+	Committing
+	Aborting
+)
+
+// A Job is a job in progress.
+type Job struct {
+	Spec      rpc.JobSpec // without Locations
+	Placement Placement
+	User      string
+	Submitted Time
+	// Order is the job's place among all submissions.
+	Order uint64
+
+	Phase Phase
+	// Outcome is the state in which the job is to end, once it is Committing or
+	// Aborting. Unless that is success, Failure says why.
+	Outcome rpc.JobState
+	Failure string
+
+	Tasks [TaskKinds][]Task
+	// Counts has the number of tasks of each kind in each state.
+	Counts [TaskKinds][taskStates]int
+	// Attempts has the attempts that have not ended.
+	Attempts map[rpc.AttemptID]Attempt
+	// FailedOn has, for each task that has failed, the tracker of each failure.
+	FailedOn map[rpc.TaskID][]string
+	// Failures only grows.
+	Failures []rpc.AttemptFailure
+
+	// Outputs lists every map win, if there are reduces to read them. It only
+	// grows, so a position in it stays valid.
+	Outputs []Output
+	// OutputsOn has the part of Outputs that each live tracker made.
+	OutputsOn map[string][]Output
+
+	Counters CounterTable
+	Tallies  [tallies]int64
+}
+
+func newJob(c *Submit, order uint64) *Job {
+	job := &Job{
+		Spec: c.Spec, User: c.User, Submitted: c.At, Order: order,
+		Attempts:  map[rpc.AttemptID]Attempt{},
+		FailedOn:  map[rpc.TaskID][]string{},
+		OutputsOn: map[string][]Output{},
+	}
+	sizes := [TaskKinds]int{rpc.MapTask: c.Spec.Maps, rpc.ReduceTask: c.Spec.Reduces, rpc.SetupTask: 1, rpc.CleanupTask: 1}
+	for kind, size := range sizes {
+		job.Tasks[kind] = make([]Task, size)
+		job.Counts[kind][Waiting] = size
+	}
+	return job
+}
+
+func (j *Job) clone() *Job {
+	clone := *j
+	for kind, tasks := range j.Tasks {
+		clone.Tasks[kind] = slices.Clone(tasks)
+	}
+	clone.Placement = j.Placement.clone()
+	clone.Attempts = maps.Clone(j.Attempts)
+	clone.Counters = j.Counters.clone()
+	// These only grow. Clipped, they are copied when the clone first adds to them.
+	clone.FailedOn = cloneValues(j.FailedOn, slices.Clip)
+	clone.Failures = slices.Clip(j.Failures)
+	clone.Outputs = slices.Clip(j.Outputs)
+	clone.OutputsOn = cloneValues(j.OutputsOn, slices.Clip)
+	return &clone
+}
+
+// Ready reports whether the job's waiting tasks of a kind may be launched.
+func (j *Job) Ready(kind rpc.TaskKind) bool {
+	switch kind {
+	case rpc.SetupTask:
+		return j.Phase == SettingUp
+	case rpc.MapTask:
+		return j.Phase == Working
+	case rpc.ReduceTask:
+		return j.Phase == Working && (j.Spec.Maps == 0 || j.share(rpc.MapTask, 0) >= j.Spec.SlowStart)
+	default:
+		// A setup that outlived the cleanup would leave its directory behind.
+		return j.decided() && j.Counts[rpc.SetupTask][Running] == 0
+	}
+}
+
+// share returns how much of a kind's work is done, given the sum of the running
+// attempts' progress. The job must have tasks of that kind.
+func (j *Job) share(kind rpc.TaskKind, underWay float64) float64 {
+	return (float64(j.Counts[kind][Won]) + underWay) / float64(len(j.Tasks[kind]))
+}
+
+func (j *Job) decided() bool { return j.Phase == Committing || j.Phase == Aborting }
+
+// writers returns the kind of task that writes the job's output.
+func (j *Job) writers() rpc.TaskKind {
+	if j.Spec.Reduces > 0 {
+		return rpc.ReduceTask
+	}
+	return rpc.MapTask
+}
+
+// Kill aborts a job at a user's request.
+type Kill struct {
+	Job  rpc.JobID
+	User string
+	At   Time
+}
+
+func (c *Kill) apply(s *State) error {
+	job := s.Jobs[c.Job]
+	if job == nil || job.decided() {
+		return ErrStale
+	}
+	s.abort(job, rpc.JobKilled, "killed by "+c.User)
+	s.advance(job, c.At)
+	return nil
+}
+
+// advance takes a job as far through its phases as its tasks allow.
+func (s *State) advance(job *Job, now Time) {
+	setup, cleanup := &job.Tasks[rpc.SetupTask][0], &job.Tasks[rpc.CleanupTask][0]
+	if job.Phase == SettingUp && setup.State == Won {
+		job.Phase = Working
+	}
+	if kind := job.writers(); job.Phase == Working && job.Counts[kind][Won] == len(job.Tasks[kind]) {
+		job.Phase, job.Outcome = Committing, rpc.JobSucceeded
+		s.killAttempts(job) // reruns of maps that no reduce needs any more
+	}
+	untouched := job.Phase == Aborting && setup.Tries == 0
+	if cleanup.State == Won || cleanup.State == Failed || untouched {
+		report := job.finalReport(now)
+		s.effects.Retired = &report
+		delete(s.Jobs, job.Spec.ID)
+		return
+	}
+	s.touch(job)
+}
+
+// failJob records that a task has failed for good.
+func (s *State) failJob(job *Job, cause string) {
+	switch job.Phase {
+	case SettingUp, Working:
+		s.abort(job, rpc.JobFailed, cause)
+	case Committing:
+		// Some output may be published already, and an abort would not undo that.
+		job.Outcome, job.Failure = rpc.JobFailed, cause
+	case Aborting:
+		// The first cause is the one that the user needs.
+	}
+}
+
+func (s *State) abort(job *Job, outcome rpc.JobState, cause string) {
+	job.Phase, job.Outcome, job.Failure = Aborting, outcome, cause
+	s.killAttempts(job)
+}
+
+func (s *State) killAttempts(job *Job) {
+	for _, id := range job.attemptIDs() {
+		s.kill(job, id)
+	}
+}
+
+func (j *Job) attemptIDs() []rpc.AttemptID {
+	return slices.SortedFunc(maps.Keys(j.Attempts), func(a, b rpc.AttemptID) int {
+		return cmp.Or(cmp.Compare(a.Task.Kind, b.Task.Kind), cmp.Compare(a.Task.Index, b.Task.Index), cmp.Compare(a.Try, b.Try))
+	})
+}

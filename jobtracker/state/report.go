@@ -1,0 +1,59 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"howdah/rpc"
+)
+
+// A Time is milliseconds since 1970, by the clock of the leader that logged it.
+type Time int64
+
+// TimeOf converts a time.
+func TimeOf(t time.Time) Time { return Time(t.UnixMilli()) }
+
+func (t Time) local() time.Time { return time.UnixMilli(int64(t)) }
+
+// UnderWay sums the progress of a job's running maps, and of its running
+// reduces. It is not replicated: only the leader hears of progress.
+type UnderWay [SlotKinds]float64
+
+// Status sums up a live job.
+func (j *Job) Status(underWay UnderWay) rpc.JobStatus {
+	status := rpc.JobStatus{
+		ID: j.Spec.ID, Name: j.Spec.Name, User: j.User, Priority: j.Spec.Priority,
+		State: rpc.JobPrep, Submitted: j.Submitted.local(), Failure: j.Failure,
+		Maps: j.Spec.Maps, Reduces: j.Spec.Reduces,
+	}
+	if j.Counts[rpc.SetupTask][Won] > 0 {
+		status.State = rpc.JobRunning
+	}
+	status.MapProgress = j.progress(rpc.MapTask, underWay)
+	status.ReduceProgress = j.progress(rpc.ReduceTask, underWay)
+	return status
+}
+
+func (j *Job) progress(kind rpc.TaskKind, underWay UnderWay) float64 {
+	switch {
+	case j.Phase == Committing:
+		return 1
+	case len(j.Tasks[kind]) > 0:
+		return j.share(kind, underWay[kind])
+	case kind == rpc.MapTask && j.Phase == Working:
+		return 1
+	}
+	return 0
+}
+
+// Report returns all that is known of a live job.
+func (j *Job) Report(underWay UnderWay) rpc.JobReport {
+	return rpc.JobReport{Status: j.Status(underWay), Counters: j.counters(), Failures: slices.Clip(j.Failures)}
+}
+
+func (j *Job) finalReport(now Time) rpc.JobReport {
+	report := j.Report(UnderWay{})
+	// The clock of a new leader may be behind that of the one which took the job.
+	report.Status.State, report.Status.Finished = j.Outcome, max(now, j.Submitted).local()
+	return report
+}

@@ -1,0 +1,119 @@
+package state
+
+import (
+	"fmt"
+	"slices"
+
+	"howdah/conf"
+	"howdah/rpc"
+)
+
+const (
+	// maxUnsubmitted bounds the ids that clients took and abandoned.
+	maxUnsubmitted = 10_000
+	maxAttempts    = 100
+	maxTextSize    = 4096 // of a job's name, or of a staged file's path
+)
+
+// NextJobID returns the id to give out next. The stamp, which is the present
+// time, is used only if a new series must start.
+func (s *State) NextJobID(stamp int64) rpc.JobID {
+	if last := s.LastID; last.Number > 0 && last.Number < rpc.MaxJobNumber {
+		return rpc.JobID{Stamp: last.Stamp, Number: last.Number + 1}
+	}
+	return rpc.JobID{Stamp: max(stamp, s.LastID.Stamp+1), Number: 1}
+}
+
+// IssueID gives out a job id.
+type IssueID struct{ ID rpc.JobID }
+
+func (c *IssueID) apply(s *State) error {
+	if c.ID.Compare(s.LastID) <= 0 {
+		return ErrStale
+	}
+	s.LastID = c.ID
+	s.Unsubmitted = appendLatest(s.Unsubmitted, c.ID, maxUnsubmitted)
+	return nil
+}
+
+// appendLatest appends to a list that forgets its oldest elements beyond limit.
+func appendLatest[T any](list []T, element T, limit int) []T {
+	list = append(list, element)
+	return list[max(0, len(list)-limit):]
+}
+
+// Submit starts a job. It is stale unless its id is among the Unsubmitted.
+type Submit struct {
+	Spec rpc.JobSpec // without Locations, which follow in Locate commands
+	User string
+	At   Time
+}
+
+// Submission checks a job and returns the commands that start it. The splits'
+// locations follow the Submit in pages, to keep log entries small; they are only
+// hints, so a job is sound even if its leader dies before the last is logged.
+func Submission(spec rpc.JobSpec, user string, at Time) (*Submit, []*Locate, error) {
+	if err := checkSpec(spec); err != nil {
+		return nil, nil, err
+	}
+	pages, err := paginate(spec.ID, spec.Locations)
+	if err != nil {
+		return nil, nil, err
+	}
+	spec.Locations = nil
+	return &Submit{Spec: spec, User: user, At: at}, pages, nil
+}
+
+func (c *Submit) apply(s *State) error {
+	if err := checkSpec(c.Spec); err != nil {
+		return err
+	}
+	i, issued := slices.BinarySearchFunc(s.Unsubmitted, c.Spec.ID, rpc.JobID.Compare)
+	if !issued {
+		return ErrStale
+	}
+	s.Unsubmitted = slices.Delete(s.Unsubmitted, i, i+1)
+	s.Submissions++
+	job := newJob(c, s.Submissions)
+	s.Jobs[c.Spec.ID] = job
+	s.touch(job)
+	return nil
+}
+
+func checkSpec(spec rpc.JobSpec) error {
+	files := spec.Files
+	var problem string
+	switch {
+	case !within(spec.Maps, 0, conf.MaxMaps):
+		problem = fmt.Sprintf("it has %d maps; a job has from 0 to %d", spec.Maps, conf.MaxMaps)
+	case !within(spec.Reduces, 0, conf.MaxReduces):
+		problem = fmt.Sprintf("it has %d reduces; a job has from 0 to %d", spec.Reduces, conf.MaxReduces)
+	case len(spec.Locations) != 0 && len(spec.Locations) != spec.Maps:
+		problem = fmt.Sprintf("it has %d maps and locations for %d", spec.Maps, len(spec.Locations))
+	case !within(spec.Priority, rpc.VeryLow, rpc.VeryHigh):
+		problem = fmt.Sprintf("%d is not a priority", spec.Priority)
+	case !within(spec.MaxMapAttempts, 1, maxAttempts) || !within(spec.MaxReduceAttempts, 1, maxAttempts):
+		problem = fmt.Sprintf("a task must be allowed from 1 to %d attempts", maxAttempts)
+	case !within(spec.SlowStart, 0, 1):
+		problem = fmt.Sprintf("its slow start is %g, which is not from 0 to 1", spec.SlowStart)
+	case files.Plan.Path == "" || files.Builtin == "" && files.Program.Path == "":
+		problem = "it lacks a plan or a program"
+	case longest(spec.Name, files.Builtin, files.Plan.Path, files.Plan.SHA256, files.Program.Path, files.Program.SHA256) > maxTextSize:
+		problem = fmt.Sprintf("its name or one of its files' is longer than %d bytes", maxTextSize)
+	default:
+		return nil
+	}
+	return rpc.Errorf(rpc.Refused, "%v is refused: %s", spec.ID, problem)
+}
+
+// within is false for NaN.
+func within[T ~int | ~int8 | ~float64](value, least, most T) bool {
+	return value >= least && value <= most
+}
+
+func longest(texts ...string) (size int) {
+	for _, text := range texts {
+		size = max(size, len(text))
+	}
+	return size
+}

@@ -1,0 +1,164 @@
+// Package history keeps retired jobs in a bbolt file.
+//
+// The history is replicated state. Each JobTracker fills its own from the Raft
+// log, and Raft's snapshots carry it.
+package history
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	"github.com/hashicorp/go-msgpack/v2/codec"
+	"go.etcd.io/bbolt"
+
+	"howdah/rpc"
+	"howdah/store/journal/boltfile"
+)
+
+// The buckets. Numbers in keys are big-endian, so that keys sort as they do.
+var (
+	// jobsBucket maps a job's id to its record.
+	jobsBucket = []byte("jobs")
+	// orderBucket maps consecutive numbers to ids, in the order of retirement.
+	orderBucket = []byte("order")
+	// metaBucket has, under indexKey, the last log entry that the file reflects.
+	metaBucket = []byte("meta")
+	indexKey   = []byte("index")
+
+	buckets = [][]byte{jobsBucket, orderBucket, metaBucket}
+)
+
+var msgpack = &codec.MsgpackHandle{WriteExt: true}
+
+// A History is a file of retired jobs. It is safe for concurrent use.
+type History struct{ db *bbolt.DB }
+
+// Open opens a history, or makes an empty one.
+func Open(path string) (*History, error) {
+	if err := boltfile.Check(path); err != nil {
+		return nil, err
+	}
+	return open(path, boltfile.Options())
+}
+
+// OpenScratch makes a history that need not survive a crash.
+func OpenScratch(path string) (*History, error) {
+	return open(path, &bbolt.Options{NoSync: true, NoGrowSync: true, Timeout: boltfile.Options().Timeout})
+}
+
+func open(path string, options *bbolt.Options) (*History, error) {
+	db, err := bbolt.Open(path, boltfile.Mode, options)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+	}
+	if err := db.Update(makeBuckets); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("cannot write to %s: %w", path, err)
+	}
+	return &History{db}, nil
+}
+
+func makeBuckets(tx *bbolt.Tx) error {
+	for _, name := range buckets {
+		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close waits for snapshots to be released, and closes the file.
+func (h *History) Close() error { return h.db.Close() }
+
+// Retire adds the jobs that a log entry retired, and then drops the earliest to
+// retire until at most keep are left. It does nothing for an entry that it has
+// seen, since the log is replayed after a restart.
+func (h *History) Retire(index uint64, reports []rpc.JobReport, keep int) error {
+	return h.db.Update(func(tx *bbolt.Tx) error {
+		jobs, order, meta := tx.Bucket(jobsBucket), tx.Bucket(orderBucket), tx.Bucket(metaBucket)
+		if index <= numberIn(meta.Get(indexKey)) {
+			return nil
+		}
+		lastKey, _ := order.Cursor().Last()
+		last := numberIn(lastKey)
+		for _, report := range reports {
+			last++
+			id := jobKey(report.Status.ID)
+			if err := errors.Join(jobs.Put(id, encode(report)), order.Put(numberKey(last), id)); err != nil {
+				return err
+			}
+		}
+		for key, id := order.Cursor().First(); key != nil && numberIn(key)+uint64(keep) <= last; key, id = order.Cursor().First() {
+			if err := errors.Join(jobs.Delete(id), order.Delete(key)); err != nil {
+				return err
+			}
+		}
+		return meta.Put(indexKey, numberKey(index))
+	})
+}
+
+// Job returns a retired job, if the history has it.
+func (h *History) Job(id rpc.JobID) (report rpc.JobReport, found bool, err error) {
+	err = h.db.View(func(tx *bbolt.Tx) error {
+		record := tx.Bucket(jobsBucket).Get(jobKey(id))
+		if found = record != nil; !found {
+			return nil
+		}
+		decoder, err := h.decodeStatus(record, &report.Status)
+		if err != nil {
+			return err
+		}
+		return errors.Join(decoder.Decode(&report.Counters), decoder.Decode(&report.Failures))
+	})
+	return report, found, err
+}
+
+// Jobs returns every retired job, in the order of their ids.
+func (h *History) Jobs() (all []rpc.JobStatus, err error) {
+	err = h.db.View(func(tx *bbolt.Tx) error {
+		return tx.Bucket(jobsBucket).ForEach(func(_, record []byte) error {
+			all = append(all, rpc.JobStatus{})
+			_, err := h.decodeStatus(record, &all[len(all)-1])
+			return err
+		})
+	})
+	return all, err
+}
+
+// encode returns a record: a checksum, and then the status, the counters and the
+// failures in MessagePack. A listing decodes only the first of those.
+func encode(report rpc.JobReport) []byte {
+	var body []byte
+	encoder := codec.NewEncoderBytes(&body, msgpack)
+	encoder.MustEncode(report.Status)
+	encoder.MustEncode(report.Counters)
+	encoder.MustEncode(report.Failures)
+	return append(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(body)), body...)
+}
+
+// decodeStatus returns a decoder for the rest of the record.
+func (h *History) decodeStatus(record []byte, status *rpc.JobStatus) (*codec.Decoder, error) {
+	if len(record) < crc32.Size || binary.BigEndian.Uint32(record) != crc32.ChecksumIEEE(record[crc32.Size:]) {
+		return nil, boltfile.Damaged(h.db.Path(), errors.New("a job's checksum is wrong"))
+	}
+	decoder := codec.NewDecoderBytes(record[crc32.Size:], msgpack)
+	err := decoder.Decode(status)
+	status.Submitted, status.Finished = status.Submitted.Local(), status.Finished.Local()
+	return decoder, err
+}
+
+func jobKey(id rpc.JobID) []byte {
+	return binary.BigEndian.AppendUint64(numberKey(uint64(id.Stamp)), uint64(id.Number))
+}
+
+func numberKey(n uint64) []byte { return binary.BigEndian.AppendUint64(nil, n) }
+
+// numberIn takes a missing key or value for 0.
+func numberIn(key []byte) uint64 {
+	if key == nil {
+		return 0
+	}
+	return binary.BigEndian.Uint64(key)
+}

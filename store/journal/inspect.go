@@ -1,0 +1,126 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/raft"
+
+	"howdah/conf"
+	"howdah/store/journal/boltfile"
+)
+
+// inspect finds what would make Raft panic, or serve the wrong cluster. It only
+// reads: even to open a bbolt file for writing would change it.
+func inspect(dir string, o Options) error {
+	if err := checkFormat(dir); err != nil {
+		return err
+	}
+	path := filepath.Join(dir, logFile)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return boltfile.Damaged(dir, errors.New("it has no "+logFile))
+	}
+	if err := boltfile.Check(path); err != nil {
+		return err
+	}
+	options := boltfile.Options()
+	options.ReadOnly = true
+	s, err := openFiles(dir, options, o)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+
+	group, snapshotIndex, err := s.checkSnapshot()
+	if err != nil {
+		return boltfile.Damaged(filepath.Join(dir, snapshotDir), err)
+	}
+	if err := s.checkLog(snapshotIndex, &group); err != nil {
+		return boltfile.Damaged(path, err)
+	}
+	return checkMembers(dir, group, o.Members)
+}
+
+func checkFormat(dir string) error {
+	path := filepath.Join(dir, formatFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var version int
+	if _, err := fmt.Sscanf(string(text), formatText, &version); err != nil {
+		return boltfile.Damaged(path, errors.New("it names no format"))
+	}
+	if version != FormatVersion {
+		return fmt.Errorf("%s is in format %d, and this howdah reads format %d; run the version of howdah that wrote it", dir, version, FormatVersion)
+	}
+	return nil
+}
+
+func checkMembers(dir string, group raft.Configuration, configured []conf.Daemon) error {
+	var stored []conf.Daemon
+	for _, server := range group.Servers {
+		stored = append(stored, conf.Daemon{Name: string(server.ID), Address: string(server.Address)})
+	}
+	if !slices.Equal(stored, configured) {
+		return fmt.Errorf("%s belongs to the JobTrackers %s, but %s is %s; set it back, or move every JobTracker's state away to start a new cluster",
+			dir, addresses(stored), conf.JobTrackerAddresses.Name, addresses(configured))
+	}
+	return nil
+}
+
+// checkSnapshot returns the members and the last index in the snapshot, if any.
+func (s *Store) checkSnapshot() (raft.Configuration, uint64, error) {
+	snapshots, err := s.snapshots.List()
+	if err != nil || len(snapshots) == 0 {
+		return raft.Configuration{}, 0, err
+	}
+	latest, content, err := s.snapshots.Open(snapshots[0].ID) // verifies its checksum
+	if err != nil {
+		return raft.Configuration{}, 0, err
+	}
+	return latest.Configuration, latest.Index, content.Close()
+}
+
+// checkLog reads the entries after a snapshot, and updates group from them.
+func (s *Store) checkLog(snapshotIndex uint64, group *raft.Configuration) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // which is how Raft reports bad members
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	last, err := s.logs.LastIndex()
+	if err != nil {
+		return err
+	}
+	if last == 0 && snapshotIndex == 0 {
+		return errors.New("it has no entry")
+	}
+	for index := snapshotIndex + 1; index <= last; index++ {
+		var entry raft.Log
+		err := s.logs.GetLog(index, &entry)
+		if err == nil && entry.Type == raft.LogCommand {
+			_, err = unseal(&entry)
+		}
+		if err != nil {
+			return fmt.Errorf("entry %d: %w", index, err)
+		}
+		if entry.Type == raft.LogConfiguration {
+			*group = raft.DecodeConfiguration(entry.Data)
+		}
+	}
+	return nil
+}
+
+func addresses(members []conf.Daemon) string {
+	var all []string
+	for _, member := range members {
+		all = append(all, member.Address)
+	}
+	return strings.Join(all, ",")
+}
