@@ -29,7 +29,7 @@ type FileSystem interface {
 	// Locations says which machines hold a range of a file, if any do.
 	Locations(path string, offset, length int64) ([]rpc.Location, error)
 
-	Mkdir(dir string) error
+	Mkdir(dir string, perm fs.FileMode) error
 	MkdirAll(dir string) error
 	// Rename is atomic, and replaces a file.
 	Rename(from, to string) error

@@ -64,13 +64,13 @@ func (local) SyncDir(dir string) error {
 // A mounted file is as near to one machine as to another.
 func (local) Locations(string, int64, int64) ([]rpc.Location, error) { return nil, nil }
 
-func (local) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
-func (local) Glob(pattern string) ([]string, error) { return filepath.Glob(pattern) }
-func (local) Mkdir(dir string) error                { return os.Mkdir(dir, 0o777) }
-func (local) MkdirAll(dir string) error             { return os.MkdirAll(dir, 0o777) }
-func (local) Rename(from, to string) error          { return os.Rename(from, to) }
-func (local) Remove(path string) error              { return os.Remove(path) }
-func (local) RemoveAll(path string) error           { return os.RemoveAll(path) }
+func (local) Stat(path string) (fs.FileInfo, error)    { return os.Stat(path) }
+func (local) Glob(pattern string) ([]string, error)    { return filepath.Glob(pattern) }
+func (local) Mkdir(dir string, perm fs.FileMode) error { return os.Mkdir(dir, perm) }
+func (local) MkdirAll(dir string) error                { return os.MkdirAll(dir, 0o777) }
+func (local) Rename(from, to string) error             { return os.Rename(from, to) }
+func (local) Remove(path string) error                 { return os.Remove(path) }
+func (local) RemoveAll(path string) error              { return os.RemoveAll(path) }
 
 // A durableFile sends its bytes to the disk while more are being computed, so
 // that the sync in Close has little left to wait for.

@@ -39,7 +39,7 @@ func (o Output) Attempt(id rpc.AttemptID) Attempt {
 func (a Attempt) WritePart(name string, write func(io.Writer) error) error {
 	files := a.output.Files
 	// Not MkdirAll: once the job's directory is gone, the attempt must fail.
-	if err := files.Mkdir(a.dir); err != nil {
+	if err := files.Mkdir(a.dir, fs.ModePerm); err != nil {
 		return fmt.Errorf("cannot write under %s, which every TaskTracker must see: %w", a.output.Dir, err)
 	}
 	part := path.Join(a.dir, name)

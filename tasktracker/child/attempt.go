@@ -39,9 +39,9 @@ func (a *attempt) run(ctx context.Context) rpc.TaskResult {
 	}
 	a.logf("%s succeeded", a.Attempt)
 	if kind := a.Attempt.Task.Kind; kind == rpc.MapTask || kind == rpc.ReduceTask {
-		a.count(rpc.FrameworkGroup, "CPU time spent (ms)", (cpuTime() - startCPU).Milliseconds())
+		a.task.Count(rpc.FrameworkGroup, "CPU time spent (ms)", (cpuTime() - startCPU).Milliseconds())
 	}
-	a.result.Counters = append(a.result.Counters, a.task.counterValues()...)
+	a.result.Counters = a.task.counterValues()
 	return a.result
 }
 
@@ -115,7 +115,7 @@ func (a *attempt) writePart(produce func(Sink) error) (records int64, err error)
 		err := lines.Flush()
 		var bytes int64
 		records, bytes = lines.Written()
-		a.count(rpc.OutputGroup, "Bytes Written", bytes)
+		a.task.Count(rpc.OutputGroup, "Bytes Written", bytes)
 		return err
 	}
 	if a.plan.Output == "" {
@@ -154,14 +154,10 @@ func (a *attempt) reportProgress(ctx context.Context, measure func() float64) (s
 	}
 }
 
-func (a *attempt) count(group, name string, value int64) {
-	a.result.Counters = append(a.result.Counters, rpc.Counter{CounterName: rpc.CounterName{Group: group, Name: name}, Value: value})
-}
-
 func (a *attempt) countTally(tally segment.Tally) {
-	a.count(rpc.FrameworkGroup, "Combine input records", tally.CombinedFrom)
-	a.count(rpc.FrameworkGroup, "Combine output records", tally.CombinedInto)
-	a.count(rpc.FrameworkGroup, "Spilled Records", tally.Written)
+	a.task.Count(rpc.FrameworkGroup, "Combine input records", tally.CombinedFrom)
+	a.task.Count(rpc.FrameworkGroup, "Combine output records", tally.CombinedInto)
+	a.task.Count(rpc.FrameworkGroup, "Spilled Records", tally.Written)
 }
 
 func cpuTime() time.Duration {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"howdah/conf"
 	"howdah/rpc"
@@ -64,27 +63,25 @@ type Task struct {
 	InputPath string
 
 	mu       sync.Mutex
-	counters map[rpc.CounterName]*atomic.Int64
+	counters map[rpc.CounterName]*int64
 }
 
-// Counter returns a counter, which starts at 0 on first use.
-func (t *Task) Counter(group, name string) *atomic.Int64 {
+// Count adds n to a counter.
+func (t *Task) Count(group, name string, n int64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	counter, ok := t.counters[rpc.CounterName{Group: group, Name: name}]
-	if ok {
-		return counter
+	if counter, ok := t.counters[rpc.CounterName{Group: group, Name: name}]; ok {
+		*counter += n
+		return
 	}
 	if len(t.counters) >= rpc.MaxCounters || max(len(group), len(name)) > rpc.MaxCounterNameSize {
 		panic(fmt.Sprintf("counter %.80q is over the limit: a job may have %d counters, with names of up to %d bytes",
 			name, rpc.MaxCounters, rpc.MaxCounterNameSize))
 	}
 	if t.counters == nil {
-		t.counters = map[rpc.CounterName]*atomic.Int64{}
+		t.counters = map[rpc.CounterName]*int64{}
 	}
-	counter = new(atomic.Int64)
-	t.counters[rpc.CounterName{Group: strings.Clone(group), Name: strings.Clone(name)}] = counter
-	return counter
+	t.counters[rpc.CounterName{Group: strings.Clone(group), Name: strings.Clone(name)}] = new(n)
 }
 
 func (t *Task) counterValues() rpc.Counters {
@@ -92,7 +89,7 @@ func (t *Task) counterValues() rpc.Counters {
 	defer t.mu.Unlock()
 	var values rpc.Counters
 	for name, counter := range t.counters {
-		values = append(values, rpc.Counter{CounterName: name, Value: counter.Load()})
+		values = append(values, rpc.Counter{CounterName: name, Value: *counter})
 	}
 	return values
 }

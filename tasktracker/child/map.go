@@ -21,7 +21,7 @@ func (a *attempt) runMap(ctx context.Context) error {
 	}
 	defer in.Close()
 	defer a.reportProgress(ctx, in.Progress)()
-	a.count(rpc.InputGroup, "Bytes Read", split.Length)
+	a.task.Count(rpc.InputGroup, "Bytes Read", split.Length)
 
 	var emitted int64
 	if a.plan.Reduces == 0 {
@@ -29,7 +29,7 @@ func (a *attempt) runMap(ctx context.Context) error {
 	} else {
 		emitted, err = a.mapAndSort(in)
 	}
-	a.count(rpc.FrameworkGroup, "Map output records", emitted)
+	a.task.Count(rpc.FrameworkGroup, "Map output records", emitted)
 	return err
 }
 
@@ -73,7 +73,7 @@ func (a *attempt) mapLines(in *text.Reader, out Sink) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", in.Position(), err)
 	}
-	a.count(rpc.FrameworkGroup, "Map input records", lines)
+	a.task.Count(rpc.FrameworkGroup, "Map input records", lines)
 	return cmp.Or(out.Err(), in.Err())
 }
 

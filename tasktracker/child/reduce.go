@@ -33,7 +33,7 @@ func (a *attempt) runReduce(ctx context.Context) error {
 			a.result.LostOutputs = []rpc.AttemptID{source}
 		}
 	}
-	a.count(rpc.FrameworkGroup, "Reduce output records", emitted)
+	a.task.Count(rpc.FrameworkGroup, "Reduce output records", emitted)
 	a.countTally(tally)
 	return err
 }
@@ -57,8 +57,8 @@ func (a *attempt) awaitShuffle(ctx context.Context) ([]rpc.Segment, map[rpc.Segm
 			bytes += s.Length
 		}
 	}
-	a.count(rpc.FrameworkGroup, "Reduce shuffle bytes", bytes)
-	a.count(rpc.FrameworkGroup, "Shuffled Maps ", int64(a.Maps))
+	a.task.Count(rpc.FrameworkGroup, "Reduce shuffle bytes", bytes)
+	a.task.Count(rpc.FrameworkGroup, "Shuffled Maps ", int64(a.Maps))
 	return segments, sources, nil
 }
 
@@ -76,7 +76,7 @@ func (a *attempt) reduceGroups(in *segment.Merger, out Sink) (err error) {
 			group.Next()
 		}
 	}
-	a.count(rpc.FrameworkGroup, "Reduce input groups", keys)
-	a.count(rpc.FrameworkGroup, "Reduce input records", group.read)
+	a.task.Count(rpc.FrameworkGroup, "Reduce input groups", keys)
+	a.task.Count(rpc.FrameworkGroup, "Reduce input records", group.read)
 	return out.Err()
 }

@@ -1,0 +1,133 @@
+package mapred
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strconv"
+
+	"howdah/client"
+	"howdah/conf"
+	"howdah/rpc"
+	"howdah/store"
+	"howdah/store/commit"
+)
+
+// A Driver runs a program's jobs.
+type Driver struct {
+	// Args is what follows the program on the command line, less generic options.
+	Args []string
+
+	command string
+	program Program
+	howdah  rpc.Caller
+	conf    *conf.Config
+}
+
+// A Run says what a job is to work on.
+type Run struct {
+	Input Input
+	// Output is a directory that does not exist yet. It may be "" for a job
+	// that writes nothing.
+	Output string
+	// Conf has settings for howdah and for [Task.Conf]. They beat those of -D.
+	Conf map[string]string
+}
+
+// An Input is the lines that a job's maps read.
+type Input struct {
+	paths   []string
+	numbers int
+}
+
+// TextFiles is the lines of some files. A path may be a file, a directory, a
+// glob, or a list of those with commas between. Directories and globs skip
+// names that start with "_" or ".".
+func TextFiles(paths ...string) Input { return Input{paths: paths} }
+
+// Numbers is the lines "0" to n-1, each with a map of its own.
+// It is for jobs that compute, and read nothing.
+func Numbers(n int) Input { return Input{numbers: n} }
+
+// Counters is a finished job's counters.
+type Counters struct{ all rpc.Counters }
+
+// Get returns a counter's value, or 0 if nothing counted it.
+func (c Counters) Get(group, name string) int64 { return c.all.Get(group, name) }
+
+// Conf returns the value of a setting, or "" if it has none.
+func (d *Driver) Conf(name string) string { return d.conf.Lookup(name) }
+
+// Usage returns an error that shows the program's command line, ending in args.
+func (d *Driver) Usage(args string) error {
+	return fmt.Errorf("usage: %s [-D KEY=VALUE]... %s", d.command, args)
+}
+
+// Run runs one of the program's Jobs, and waits until it has finished.
+// Its output then exists whole, or not at all.
+func (d *Driver) Run(job Definition, run Run) (Counters, error) {
+	ctx := context.Background()
+	job, err := d.program.find(job.name()) // the one that tasks will find
+	if err != nil {
+		return Counters{}, err
+	}
+	plan, err := d.plan(ctx, job, run)
+	if err != nil {
+		return Counters{}, err
+	}
+	counters, err := rpc.RunJob.Call(ctx, d.howdah, plan)
+	return Counters{counters}, err
+}
+
+func (d *Driver) plan(ctx context.Context, job Definition, run Run) (rpc.Plan, error) {
+	settings, err := d.conf.With(run.Conf)
+	if err != nil {
+		return rpc.Plan{}, err
+	}
+	if err := job.check(conf.Reduces.Get(settings)); err != nil {
+		return rpc.Plan{}, err
+	}
+	files, err := client.ListInput(store.Local, settings, run.Input.paths)
+	if err != nil {
+		return rpc.Plan{}, err
+	}
+	plan := rpc.Plan{Job: job.name(), Conf: settings.Values(), Token: rand.Text()}
+	if plan.Output, err = freeOutput(settings, run.Output); err != nil {
+		return plan, err
+	}
+
+	slots, err := rpc.GetSlots.Call(ctx, d.howdah, rpc.Empty{})
+	if err != nil {
+		return plan, err
+	}
+	if run.Input.paths != nil {
+		plan.Splits, err = client.CutSplits(files, settings, slots.Map)
+	} else {
+		plan.Splits, err = numberSplits(run.Input.numbers)
+	}
+	plan.Reduces = client.CountReduces(plan.Splits, settings, slots.Reduce)
+	plan.Boundaries = chooseBoundaries(job, plan, settings)
+	return plan, err
+}
+
+func freeOutput(settings *conf.Config, name string) (string, error) {
+	if name == "" {
+		return "", nil
+	}
+	dir, err := store.Resolve(settings, name)
+	if err != nil {
+		return "", err
+	}
+	return dir, commit.CheckFree(store.Local, dir)
+}
+
+func numberSplits(n int) ([]rpc.Split, error) {
+	if n < 0 || n > conf.MaxMaps {
+		return nil, fmt.Errorf("a job cannot have %d maps; give it from 0 to %d", n, conf.MaxMaps)
+	}
+	splits := make([]rpc.Split, n)
+	for i := range splits {
+		splits[i].Text = strconv.Itoa(i)
+	}
+	return splits, nil
+}

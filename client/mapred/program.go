@@ -1,0 +1,98 @@
+package mapred
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"howdah/client"
+	"howdah/conf"
+	"howdah/rpc"
+	"howdah/tasktracker/child"
+)
+
+// Main is the whole of a program that runs one job. Its arguments are one or
+// more input paths, and then the output directory. It does not return.
+func Main(job Definition) {
+	Program{Jobs: []Definition{job}, Drive: func(d *Driver) error {
+		if len(d.Args) < 2 {
+			return d.Usage("INPUT... OUTPUT")
+		}
+		last := len(d.Args) - 1
+		_, err := d.Run(job, Run{Input: TextFiles(d.Args[:last]...), Output: d.Args[last]})
+		return err
+	}}.Main()
+}
+
+// A Program has its own arguments, or several jobs.
+type Program struct {
+	// Jobs lists every job that Drive may run, so that tasks can find them.
+	Jobs []Definition
+	// Drive runs once, on the user's machine.
+	Drive func(d *Driver) error
+}
+
+// Main does what howdah started this process for. It does not return.
+func (p Program) Main() {
+	err := p.run()
+	if err == nil {
+		os.Exit(0)
+	}
+	// Unavailable means that howdah hung up, and it says why itself.
+	if rpc.CodeOf(err) != rpc.Unavailable {
+		fmt.Fprintln(os.Stderr, "howdah:", client.Printable(err.Error()))
+	}
+	os.Exit(1)
+}
+
+func (p Program) run() error {
+	parent, err := rpc.DialParent()
+	if errors.Is(err, rpc.ErrNoParent) {
+		return fmt.Errorf("this program is a job; run it with `howdah jar %s ARGS`", os.Args[0])
+	} else if err != nil {
+		return err
+	}
+	if parent.Duty == rpc.TaskDuty {
+		return child.Run(parent, func(name string) (child.Job, error) {
+			job, err := p.find(name)
+			if err != nil {
+				return child.Job{}, err
+			}
+			return job.compile(), nil
+		})
+	}
+
+	invocation, err := rpc.GetInvocation.Call(context.Background(), parent, rpc.Empty{})
+	if err != nil {
+		return err
+	}
+	go func() {
+		parent.AwaitEnd()
+		os.Exit(1)
+	}()
+	settings, err := conf.FromValues(invocation.Conf)
+	if err != nil {
+		return err
+	}
+	if p.Drive == nil {
+		return errors.New("the program has no Drive function")
+	}
+	return p.Drive(&Driver{Args: invocation.Args, command: invocation.Command, program: p, howdah: parent, conf: settings})
+}
+
+func (p Program) find(name string) (found Definition, err error) {
+	for _, job := range p.Jobs {
+		if job.name() != name {
+			continue
+		}
+		if found != nil {
+			return nil, fmt.Errorf("two of the program's Jobs are called %q; give each its own Name", name)
+		}
+		found = job
+	}
+	if found == nil {
+		return nil, fmt.Errorf("the job %q is not among the program's Jobs; list it there, so that tasks can find it", name)
+	}
+	return found, nil
+}

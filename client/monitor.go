@@ -1,0 +1,126 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"howdah/rpc"
+)
+
+// A monitor sees one job through, and tells the user how it goes.
+type monitor struct {
+	client *Client
+	job    rpc.JobID
+
+	report        rpc.JobReport // the latest
+	seenFailures  int
+	shownProgress string
+	shownFailures map[string]bool // by first line
+}
+
+// persist repeats call until the cluster answers, or ctx ends.
+func (m *monitor) persist(ctx context.Context, call func() error) error {
+	for warned := false; ; warned = true {
+		err := call()
+		if rpc.CodeOf(err) != rpc.Unavailable {
+			return err
+		}
+		if !warned {
+			m.client.logf(warning, "Waiting for the cluster to come back, as %s will go on then: %v", m.job, err)
+		}
+		if err := rpc.Pause(ctx, reconnectPause); err != nil {
+			return err
+		}
+	}
+}
+
+func (m *monitor) submit(ctx context.Context, spec rpc.JobSpec) error {
+	err := m.persist(ctx, func() error {
+		_, err := rpc.SubmitJob.Call(ctx, m.client.Leader, spec)
+		return err
+	})
+	if err == nil {
+		m.client.logf(info, "Running job: %s", m.job)
+	}
+	return err
+}
+
+// await returns when the job has finished.
+func (m *monitor) await(ctx context.Context) error {
+	for !m.report.Status.State.Finished() {
+		err := m.persist(ctx, func() (err error) {
+			m.report, err = rpc.GetJob.Call(ctx, m.client.Leader, rpc.JobQuery{ID: m.job, SeenFailures: m.seenFailures, Park: true})
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		for _, failure := range m.report.Failures {
+			m.showFailure(failure)
+		}
+		m.showProgress()
+	}
+	return nil
+}
+
+// kill ends the job after ctx has, and waits a while for it to clean up.
+func (m *monitor) kill(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), killPatience)
+	defer cancel()
+	m.client.logf(info, "Killing job %s", m.job)
+	_, err := rpc.KillJob.Call(ctx, m.client.Leader, m.job)
+	switch {
+	case rpc.CodeOf(err) == rpc.NotFound:
+		m.report.Status = rpc.JobStatus{State: rpc.JobKilled, Failure: "interrupted before it was submitted"}
+		return nil
+	case err != nil && rpc.CodeOf(err) != rpc.Refused: // Refused: it is ending anyway
+		return fmt.Errorf("cannot kill %s: %w; then run `howdah job -kill %[1]s`", m.job, err)
+	}
+	if err := m.await(ctx); err != nil {
+		return fmt.Errorf("%s has not finished cleaning up; see `howdah job -status %[1]s`", m.job)
+	}
+	return nil
+}
+
+func (m *monitor) showProgress() {
+	status := m.report.Status
+	progress := fmt.Sprintf(" map %d%% reduce %d%%", int(100*status.MapProgress), int(100*status.ReduceProgress))
+	if progress != m.shownProgress {
+		m.client.logf(info, "%s", progress)
+		m.shownProgress = progress
+	}
+}
+
+// showFailure gives a stack or a stderr tail only the first time.
+func (m *monitor) showFailure(failure rpc.AttemptFailure) {
+	m.seenFailures++
+	m.client.logf(info, "Task Id : %s, Status : FAILED", failure.Attempt)
+	lines := strings.Split(strings.TrimSpace(failure.Diagnostic), "\n")
+	if m.shownFailures[lines[0]] {
+		lines = lines[:1]
+	}
+	if m.shownFailures == nil {
+		m.shownFailures = map[string]bool{}
+	}
+	m.shownFailures[lines[0]] = true
+	fmt.Fprintln(m.client.Log, "Error:", Printable(lines[0]))
+	for _, line := range lines[1:] {
+		fmt.Fprintf(m.client.Log, "\t%s\n", Printable(line))
+	}
+}
+
+// conclude reports on a job that has finished.
+func (m *monitor) conclude(output string) (rpc.Counters, error) {
+	if status := m.report.Status; status.State != rpc.JobSucceeded {
+		return nil, fmt.Errorf("Job %s failed with state %s due to: %s", m.job, status.State, status.Failure) //nolint:staticcheck // Hadoop's words
+	}
+	m.client.logf(info, "Job %s completed successfully", m.job)
+	var counters strings.Builder
+	WriteCounters(&counters, m.report.Counters)
+	fmt.Fprint(m.client.Log, logPrefix(info)+counters.String())
+	if output != "" {
+		m.client.logf(info, "Output directory: %s", output)
+	}
+	return m.report.Counters, nil
+}
