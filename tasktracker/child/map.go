@@ -25,7 +25,7 @@ func (a *attempt) runMap(ctx context.Context) error {
 
 	var emitted int64
 	if a.plan.Reduces == 0 {
-		emitted, err = a.writePart(func(out Sink) error { return a.mapLines(in, out) })
+		emitted, err = a.writePart(func(out Sink) error { return a.job.MapLines(&a.task, in, out) })
 	} else {
 		emitted, err = a.mapAndSort(in)
 	}
@@ -40,7 +40,7 @@ func (a *attempt) mapAndSort(in *text.Reader) (emitted int64, err error) {
 		}
 	}
 	a.sorter.Begin(a.ScratchDir)
-	if err := a.mapLines(in, Sink{Sorter: a.sorter}); err != nil {
+	if err := a.job.MapLines(&a.task, in, Sink{Sorter: a.sorter}); err != nil {
 		return 0, err
 	}
 	index, stats, err := a.sorter.Finish(a.OutputPath)
@@ -68,12 +68,13 @@ func (a *attempt) sortOptions() sorting.Options {
 	}
 }
 
-func (a *attempt) mapLines(in *text.Reader, out Sink) error {
-	lines, err := feed(in, a.job.NewMapper(&a.task, out), out)
+// MapLines runs the job's mapper over a split.
+func (j Job) MapLines(task *Task, in *text.Reader, out Sink) error {
+	lines, err := feed(in, j.NewMapper(task, out), out)
 	if err != nil {
 		return fmt.Errorf("%s: %w", in.Position(), err)
 	}
-	a.task.Count(rpc.FrameworkGroup, "Map input records", lines)
+	task.Count(rpc.FrameworkGroup, "Map input records", lines)
 	return cmp.Or(out.Err(), in.Err())
 }
 

@@ -25,7 +25,7 @@ func (a *attempt) runReduce(ctx context.Context) error {
 	emitted, err := a.writePart(func(out Sink) error {
 		return passes.Merge(segments, func(in *segment.Merger) error {
 			defer a.reportProgress(ctx, func() float64 { return rpc.ShuffleShare + (1-rpc.ShuffleShare)*in.Progress() })()
-			return a.reduceGroups(in, out)
+			return a.job.ReduceGroups(&a.task, in, out)
 		})
 	})
 	if corrupt, ok := errors.AsType[*segment.CorruptError](err); ok {
@@ -62,10 +62,10 @@ func (a *attempt) awaitShuffle(ctx context.Context) ([]rpc.Segment, map[rpc.Segm
 	return segments, sources, nil
 }
 
-func (a *attempt) reduceGroups(in *segment.Merger, out Sink) (err error) {
-	defer recoverInto(&err)
+// ReduceGroups runs the job's reducer over a merge.
+func (j Job) ReduceGroups(task *Task, in *segment.Merger, out Sink) error {
 	group := &Group{merger: in}
-	reducer := a.job.NewReducer(&a.task, group, out)
+	reducer := j.NewReducer(task, group, out)
 	var keys int64
 	for ; in.Valid() && out.Err() == nil; keys++ {
 		group.more = true
@@ -76,7 +76,7 @@ func (a *attempt) reduceGroups(in *segment.Merger, out Sink) (err error) {
 			group.Next()
 		}
 	}
-	a.task.Count(rpc.FrameworkGroup, "Reduce input groups", keys)
-	a.task.Count(rpc.FrameworkGroup, "Reduce input records", group.read)
+	task.Count(rpc.FrameworkGroup, "Reduce input groups", keys)
+	task.Count(rpc.FrameworkGroup, "Reduce input records", group.read)
 	return out.Err()
 }
