@@ -1,0 +1,71 @@
+# make            bin/howdah
+# make demo       count the words of a book, with no set-up
+# make test       all tests, with the race detector if there is a C compiler
+# make lint       golangci-lint, go vet and shellcheck
+# make install    into PREFIX: the binary, the scripts, and the job API's source
+# make bench      time howdah beside its peers; `make bench-peers` installs them
+# make clean      remove what the others made in this directory
+
+SHELL := bash
+.SHELLFLAGS := -eo pipefail -c
+
+binary = bin/howdah
+
+PREFIX ?= /usr/local
+# Not every shell expands the ~ in PREFIX=~/dir.
+prefix = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+source_dir = $(prefix)/share/howdah
+
+RACE ?= $(shell go build -race runtime/cgo >/dev/null 2>&1 && echo -race)
+
+# The benchmark's settings. `go run ./test/bench -help` explains them.
+MB ?= 1000
+RUNS ?= 3
+WORKLOADS ?=
+CONTENDERS ?=
+DATA ?= .bench/data-$(MB)mb
+PEERS ?= .bench/peers
+
+.PHONY: build demo test lint install bench bench-peers clean
+
+build:
+	CGO_ENABLED=0 go build -o "$(binary)" .
+
+# Go's source comes with Newton's Opticks, though some packagers leave it out.
+demo: build
+	@text=$$(go env GOROOT)/src/testdata/Isaac.Newton-Opticks.txt; \
+	[ -f "$$text" ] || text=LICENSE; \
+	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
+	echo "$(binary) jar examples wordcount $$text $$work/counts" && \
+	HOWDAH_CONF_DIR= HADOOP_CONF_DIR= "$(binary)" jar examples wordcount "$$text" "$$work/counts" && \
+	printf '\nThe commonest words in %s:\n' "$${text##*/}" && \
+	LC_ALL=C sort -t $$'\t' -k2,2nr "$$work"/counts/part-* | sed -n 1,10p
+
+# Go's test cache cannot see the binary and scripts that test/cluster runs.
+test:
+	go test -count=1 $(RACE) ./...
+
+lint:
+	golangci-lint run
+	go vet ./...
+	shellcheck -x scripts/*.sh test/bench/peers/install.sh .ci/run
+
+install: build
+	mkdir -p "$(prefix)/bin"
+	install -m 755 "$(binary)" scripts/*-mapred.sh scripts/howdah-daemon.sh "$(prefix)/bin"
+	install -m 644 scripts/howdah-functions.sh "$(prefix)/bin"
+	rm -rf "$(source_dir)"
+	mkdir -p "$(source_dir)"
+	tar -cf - --exclude '*_test.go' --exclude testdata \
+		LICENSE go.mod go.sum main.go client conf docs jobtracker rpc store tasktracker | tar -xof - -C "$(source_dir)"
+	@echo "A job's go.mod reaches the API with: replace howdah => \"$$(cd "$(source_dir)" && pwd)\""
+
+bench: build
+	go run ./test/bench -megabytes "$(MB)" -runs "$(RUNS)" -workloads "$(WORKLOADS)" -contenders "$(CONTENDERS)" \
+		-data "$(DATA)" -peers "$(PEERS)"
+
+bench-peers:
+	test/bench/peers/install.sh "$(PEERS)"
+
+clean:
+	rm -rf bin .bench

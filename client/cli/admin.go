@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"howdah/client"
+	"howdah/conf"
+	"howdah/rpc"
+)
+
+func adminCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "admin",
+		Usage:  "inspect the configured cluster",
+		Action: requireSubcommand,
+		Subcommands: []*cli.Command{{
+			Name:   "leader",
+			Usage:  "print the leading JobTracker's name; fail if there is none",
+			Action: withSite(printLeader),
+		}, {
+			Name:   "status",
+			Usage:  "print the state of every daemon",
+			Flags:  []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print JSON"}},
+			Action: withSite(printClusterStatus),
+		}, {
+			Name:   "daemons",
+			Usage:  "print each configured daemon's name and host, without asking the cluster",
+			Action: withSite(printDaemons),
+		}, {
+			Name:   "wait",
+			Usage:  "wait until there is a leader that is in touch with every configured daemon",
+			Flags:  []cli.Flag{&cli.DurationFlag{Name: "timeout", Value: 30 * time.Second, Usage: "give up after `DURATION`"}},
+			Action: withSite(waitUntilReady),
+		}},
+	}
+}
+
+func withSite(action func(*cli.Context, *conf.Config) error) cli.ActionFunc {
+	return withoutOperands(func(cmd *cli.Context) error {
+		c, err := loadSite()
+		if err != nil {
+			return err
+		}
+		return action(cmd, c)
+	})
+}
+
+func clusterStatus(ctx context.Context, c *conf.Config) (rpc.ClusterStatus, error) {
+	leader, err := connect(c)
+	if err != nil {
+		return rpc.ClusterStatus{}, err
+	}
+	defer leader.Close()
+	return rpc.GetCluster.Call(ctx, leader, rpc.Empty{})
+}
+
+func printLeader(cmd *cli.Context, c *conf.Config) error {
+	status, err := clusterStatus(cmd.Context, c)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(cmd.App.Writer, status.Leader)
+	return err
+}
+
+func printClusterStatus(cmd *cli.Context, c *conf.Config) error {
+	status, err := clusterStatus(cmd.Context, c)
+	if err != nil {
+		return err
+	}
+	if !cmd.Bool("json") {
+		return writeClusterStatus(cmd.App.Writer, status)
+	}
+	if status.TaskTrackers == nil {
+		status.TaskTrackers = []rpc.TaskTrackerStatus{} // [], which a script can loop over, and not null
+	}
+	encoder := json.NewEncoder(cmd.App.Writer)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(status)
+}
+
+func writeClusterStatus(w io.Writer, status rpc.ClusterStatus) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "Leader: %s (term %d)\nLive jobs: %d\n", status.Leader, status.Term, status.LiveJobs)
+	fmt.Fprint(table, "\nJOBTRACKER\tADDRESS\tSTATE\n")
+	for _, t := range status.JobTrackers {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", t.Name, t.Address, t.State)
+	}
+	fmt.Fprint(table, "\nTASKTRACKER\tADDRESS\tSTATE\tRACK\tMAPS\tREDUCES\n")
+	for _, t := range status.TaskTrackers {
+		state := "active"
+		if !t.Heard {
+			state = "awaited"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d/%d\t%d/%d\n",
+			t.Name, client.Printable(t.Address), state, client.Printable(t.Rack),
+			t.RunningMaps, t.MapSlots, t.RunningReduces, t.ReduceSlots)
+	}
+	return table.Flush()
+}
+
+func printDaemons(cmd *cli.Context, c *conf.Config) error {
+	members, err := configuredMembers(c)
+	if err != nil {
+		return err
+	}
+	for _, m := range members {
+		if _, err := fmt.Fprintln(cmd.App.Writer, m.Name, m.Host()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func waitUntilReady(cmd *cli.Context, c *conf.Config) error {
+	const retryPause = 20 * time.Millisecond
+	members, err := configuredMembers(c)
+	if err != nil {
+		return err
+	}
+	leader, err := connect(c)
+	if err != nil {
+		return err
+	}
+	defer leader.Close()
+
+	timeout := cmd.Duration("timeout")
+	ctx, cancel := context.WithTimeout(cmd.Context, timeout)
+	defer cancel()
+	obstacle := "no JobTracker leads"
+	for {
+		status, err := rpc.GetCluster.Call(ctx, leader, rpc.Empty{})
+		switch {
+		case err == nil:
+			missing := absentees(members, status)
+			if len(missing) == 0 {
+				return nil
+			}
+			obstacle = fmt.Sprintf("%s has not heard from %s", status.Leader, strings.Join(missing, ", "))
+		case rpc.CodeOf(err) == rpc.Unavailable:
+			obstacle = err.Error()
+		case ctx.Err() == nil:
+			return err
+		}
+		if rpc.Pause(ctx, retryPause) != nil {
+			return fmt.Errorf("the cluster is not ready after %v: %s; see the daemons' logs", timeout, obstacle)
+		}
+	}
+}
+
+// absentees names the members that the leader is not in touch with.
+func absentees(members []member, status rpc.ClusterStatus) []string {
+	present := map[string]bool{}
+	for _, t := range status.JobTrackers {
+		present[t.Name] = t.State != "unreachable"
+	}
+	for _, t := range status.TaskTrackers {
+		present[t.Name] = t.Heard
+	}
+	var missing []string
+	for _, m := range members {
+		if !present[m.Name] {
+			missing = append(missing, m.Name)
+		}
+	}
+	return missing
+}
