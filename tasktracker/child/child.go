@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -20,6 +21,8 @@ import (
 	"howdah/store"
 	"howdah/tasktracker/sorting"
 )
+
+const ballastSize = 16 << 20
 
 // A child holds what outlives an attempt.
 type child struct {
@@ -44,6 +47,11 @@ func Run(tracker *rpc.Parent, findJob func(name string) (Job, error)) error {
 		_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
 		os.Exit(1)
 	}()
+
+	// Input passes through the heap in chunks, while little on it stays alive. This
+	// memory is never touched; it makes the collector wait that much longer.
+	ballast := make([]byte, ballastSize)
+	defer runtime.KeepAlive(ballast)
 
 	ctx := context.Background()
 	c := &child{tracker: tracker, files: store.Local, findJob: findJob}

@@ -1,6 +1,10 @@
 package segment
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"strings"
+	"unsafe"
+)
 
 // HeadSize is the length of the longest key that its Head holds whole.
 const HeadSize = 15
@@ -14,7 +18,33 @@ type Head struct{ High, Low uint64 }
 const PartialMark = HeadSize + 2
 
 // HeadOf returns a key's Head.
+//
+// The lengths of words are unpredictable, and branching on them costs more than
+// all the rest. So it loads sixteen bytes whatever the length, and masks what is
+// not the key's. Bytes in the same page as a key's first can always be read.
+//
+//go:nocheckptr
+//go:norace
 func HeadOf(key string) Head {
+	const smallestPage = 4096
+	start := unsafe.Pointer(unsafe.StringData(key))
+	if key == "" || uintptr(start)%smallestPage > smallestPage-16 {
+		return carefulHeadOf(key)
+	}
+	n := min(len(key), HeadSize+1)
+	raw, mask := (*[16]byte)(start), &headMasks[n]
+	return Head{binary.BigEndian.Uint64(raw[:8]) & mask.High, binary.BigEndian.Uint64(raw[8:])&mask.Low | uint64(n+1)}
+}
+
+var headMasks = func() (masks [HeadSize + 2]Head) {
+	for n := range masks {
+		masks[n] = carefulHeadOf(strings.Repeat("\xff", n))
+		masks[n].Low &^= 0xff
+	}
+	return masks
+}()
+
+func carefulHeadOf(key string) Head {
 	n := len(key)
 	switch {
 	case n < 8:

@@ -1,6 +1,8 @@
 package sorting
 
 import (
+	"slices"
+
 	"howdah/rpc"
 	"howdah/tasktracker/segment"
 )
@@ -81,9 +83,7 @@ func byPartition(to, newestFirst []entry, partitions int) []uint32 {
 
 func (b *buffer) write(w *segment.Writer, entries []entry) {
 	records := borrow(b.records)
-	for len(entries) > 0 {
-		batch := entries[:min(len(entries), batchSize)]
-		entries = entries[len(batch):]
+	for batch := range slices.Chunk(entries, batchSize) {
 		b.prefetch(batch)
 		for _, e := range batch {
 			key, value, _ := segment.CutRecord(records[e.offset:])

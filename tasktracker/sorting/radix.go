@@ -2,6 +2,7 @@ package sorting
 
 import (
 	"math/bits"
+	"slices"
 
 	"howdah/tasktracker/segment"
 )
@@ -58,9 +59,15 @@ func (r *radix) sort(entries, scratch []entry, depth int) {
 }
 
 func (r *radix) reload(entries []entry, depth int) {
-	for i := range entries {
-		key, _, _ := segment.CutRecord(r.records[entries[i].offset:])
-		entries[i].prefix = prefixOf(key[depth:])
+	for batch := range slices.Chunk(entries, batchSize) {
+		// In this tight loop the cache misses overlap, and the next finds them served.
+		for i := range batch {
+			batch[i].prefix = prefix(r.records[batch[i].offset]) + prefix(r.records[int(batch[i].offset)+depth+1])
+		}
+		for i := range batch {
+			key, _, _ := segment.CutRecord(r.records[batch[i].offset:])
+			batch[i].prefix = prefixOf(key[depth:])
+		}
 	}
 }
 
