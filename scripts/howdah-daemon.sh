@@ -15,6 +15,7 @@ fi
   die "usage: howdah-daemon.sh [--here] start|stop|status NAME, where NAME is like jobtracker-1 or tasktracker-2"
 action=$1 name=$2
 locate
+pid=$(running_pid "$name") || pid=
 
 if [[ -z $host ]]; then
   if daemons=$("$howdah" admin daemons 2>&1); then
@@ -24,6 +25,9 @@ if [[ -z $host ]]; then
     trouble=${daemons#howdah: }
   fi
   # One that runs here can be stopped even if the configuration has lost it.
-  [[ -n $host ]] || running_pid "$name" >/dev/null || die "$trouble"
+  [[ -n $host || -n $pid ]] || die "$trouble"
 fi
 control "$action" "$name" "${host:-localhost}"
+if [[ $action == stop && -n $pid ]]; then
+  await_reaping "$pid"
+fi

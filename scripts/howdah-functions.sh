@@ -47,10 +47,37 @@ is_daemon() {
   [[ $(command_line "$2") == *" --pid-file $run_dir/$1.pid "* ]]
 }
 
+# Linux drops a command line a moment before the last thread gives up the port.
+is_exiting() {
+  [[ -z $(command_line "$1") ]] && grep -qs '^State:[[:space:]][RSD]' "/proc/$1"/task/*/status
+}
+
+# Waits up to $1 seconds for the rest of the arguments, a command, to fail.
+wait_while() {
+  local deadline=$((SECONDS + $1))
+  shift
+  while "$@"; do
+    ((SECONDS <= deadline)) || return 1
+    sleep 0.02
+  done
+}
+
 # Prints the pid of daemon $1, or fails if it does not run on this host.
 running_pid() {
   local pid
-  pid=$(cat "$run_dir/$1.pid" 2>/dev/null) && [[ $pid =~ ^[0-9]+$ ]] && is_daemon "$1" "$pid" && echo "$pid"
+  pid=$(cat "$run_dir/$1.pid" 2>/dev/null) && [[ $pid =~ ^[0-9]+$ ]] || return 1
+  if ! is_daemon "$1" "$pid"; then
+    wait_while 1 is_exiting "$pid" || true
+    return 1
+  fi
+  echo "$pid"
+}
+
+# Gives init a moment to reap stopped daemons, which ps would still list. In a
+# container it may never do so.
+await_reaping() {
+  # kill succeeds as long as any one of them exists.
+  (($# == 0)) || wait_while 2 kill -0 "$@" 2>/dev/null || true
 }
 
 # Becomes the command $@, out of reach of the terminal, and holding no
@@ -91,16 +118,6 @@ start_here() {
   echo "$name started (pid $pid)"
 }
 
-# Waits up to $1 seconds for the rest of the arguments, a command, to fail.
-wait_while() {
-  local deadline=$((SECONDS + $1))
-  shift
-  while "$@"; do
-    ((SECONDS <= deadline)) || return 1
-    sleep 0.02
-  done
-}
-
 stop_here() {
   local name=$1 pid outcome=stopped
   if pid=$(running_pid "$name"); then
@@ -113,8 +130,7 @@ stop_here() {
       wait_while "$stop_timeout" is_daemon "$name" "$pid" ||
         die "$name (pid $pid) outlives SIGKILL; it may be waiting for a disk"
     fi
-    # Its last threads still hold the port for a moment, and then init reaps it.
-    wait_while 1 kill -0 "$pid" 2>/dev/null || true
+    wait_while "$stop_timeout" is_exiting "$pid" || true
   else
     outcome="is not running"
   fi

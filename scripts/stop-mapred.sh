@@ -9,16 +9,18 @@ locate
 
 status=0
 daemons=$("$howdah" admin daemons) || status=1
-stop_all "$daemons" || status=1
 
-# The configuration may have been changed or broken since the start, so whatever
-# still runs here is stopped too.
-strays=
+# The configuration may have been changed or broken since the start, so what
+# runs here is stopped whether or not it is listed.
+pids=()
 for pid_file in "$run_dir"/*.pid; do
   name=$(basename "$pid_file" .pid)
-  if running_pid "$name" >/dev/null; then
-    strays+="$name localhost"$'\n'
+  if pid=$(running_pid "$name"); then
+    pids+=("$pid")
+    grep -q "^$name " <<<"$daemons" || daemons+=$'\n'"$name localhost"
   fi
 done
-stop_all "$strays" || status=1
+
+stop_all "$daemons" || status=1
+await_reaping ${pids[@]+"${pids[@]}"}
 exit "$status"
