@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/raft"
 	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
+	"github.com/sirupsen/logrus"
 	"go.etcd.io/bbolt"
 
 	"howdah/store/journal/boltfile"
@@ -55,7 +56,24 @@ func OpenStore(dir string, o Options) (*Store, error) {
 	if err := inspect(dir, o); err != nil {
 		return nil, err
 	}
-	return openFiles(dir, boltfile.Options(), o)
+	s, err := openFiles(dir, boltfile.Options(), o)
+	if err == nil {
+		sweep(filepath.Join(dir, snapshotDir), o.Log)
+	}
+	return s, err
+}
+
+// sweep removes the snapshots that a crash left half written. Raft never would.
+func sweep(snapshots string, log logrus.FieldLogger) {
+	entries, err := os.ReadDir(snapshots)
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".tmp" {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(snapshots, entry.Name())))
+		}
+	}
+	if err != nil {
+		log.WithError(err).Warn("cannot remove an unfinished snapshot")
+	}
 }
 
 func openFiles(dir string, options *bbolt.Options, o Options) (*Store, error) {

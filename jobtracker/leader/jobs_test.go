@@ -1,0 +1,85 @@
+package leader
+
+import (
+	"testing"
+
+	"howdah/rpc"
+)
+
+func TestSubmitIsSafeToRepeat(t *testing.T) {
+	inRig(t, func(t *testing.T, r *rig) {
+		spec := r.spec(1, 1)
+		r.failOver()
+		start(r, r.SubmitJob, ada, spec).get()
+		start(r, r.SubmitJob, rpc.Peer{Name: "bob"}, spec).get()
+		equal(t, r.job(spec.ID).Status.User, "ada")
+		start(r, r.KillJob, ada, spec.ID).get()
+		writes := r.log.writes()
+		start(r, r.SubmitJob, ada, spec).get()
+		equal(t, r.job(spec.ID).Status.State, rpc.JobKilled)
+
+		spec.ID.Number++
+		start(r, r.SubmitJob, ada, spec).fails(rpc.Refused)
+		equal(t, r.log.writes(), writes)
+	})
+}
+
+func TestKillIsRefusedOnceAnotherOutcomeIsDecided(t *testing.T) {
+	inRig(t, func(t *testing.T, r *rig) {
+		a, id := r.working(2, 0)
+		a.succeeds("m0_0").obeys("").succeeds("m1_0").obeys("launch c0_0")
+		start(r, r.KillJob, ada, id).fails(rpc.Refused)
+		a.succeeds("c0_0").obeys("kill job 1")
+		start(r, r.KillJob, ada, id).fails(rpc.Refused)
+
+		id = r.submit(1, 0)
+		a.send().obeys("launch s0_0").attempt("s0_0").Fatal = true
+		a.reports("s0_0", rpc.AttemptFailed).obeys("launch c0_0")
+		start(r, r.KillJob, ada, id).fails(rpc.Refused)
+
+		id = r.submit(1, 0)
+		start(r, r.KillJob, ada, id).get()
+		start(r, r.KillJob, ada, id).get()
+		start(r, r.KillJob, ada, rpc.JobID{}).fails(rpc.NotFound)
+
+		var states []rpc.JobState
+		for _, job := range start(r, r.ListJobs, ada, rpc.JobFilter{All: true}).get() {
+			states = append(states, job.State)
+		}
+		equal(t, states, []rpc.JobState{rpc.JobSucceeded, rpc.JobPrep, rpc.JobKilled})
+		equal(t, len(start(r, r.ListJobs, ada, rpc.JobFilter{}).get()), 1)
+	})
+}
+
+func TestWaitingClientHearsOfEachFailureOnce(t *testing.T) {
+	inRig(t, func(t *testing.T, r *rig) {
+		a, id := r.working(2, 0)
+		wait := func(seen int) *call[rpc.JobReport] {
+			return start(r, r.GetJob, ada, rpc.JobQuery{ID: id, SeenFailures: seen, Park: true})
+		}
+		waiting := wait(0)
+		a.succeeds("m1_0").obeys("")
+		equal(t, waiting.held(), true)
+		failed := a.attempt("m0_0")
+		failed.Diagnostic = "boom"
+		want := []rpc.AttemptFailure{{Attempt: failed.ID, Tracker: "a", Diagnostic: "boom"}}
+		a.reports("m0_0", rpc.AttemptFailed).obeys("launch m0_1")
+		equal(t, waiting.get().Failures, want)
+
+		waiting = wait(1)
+		pass(rpc.MaxPark)
+		equal(t, len(waiting.get().Failures), 0)
+		wait(-1).fails(rpc.Refused)
+		waiting = wait(99)
+		r.failOver()
+		waiting.fails(rpc.NotLeader)
+	})
+}
+
+func TestCutOffLeaderDoesNotDenyAJob(t *testing.T) {
+	inRig(t, func(_ *testing.T, r *rig) {
+		start(r, r.GetJob, ada, rpc.JobQuery{}).fails(rpc.NotFound)
+		r.log.cutOff = true
+		start(r, r.GetJob, ada, rpc.JobQuery{}).fails(rpc.NotLeader)
+	})
+}
