@@ -57,7 +57,7 @@ func CheckFree(files store.FileSystem, dir string) error {
 }
 
 func taken(dir string) error {
-	return fmt.Errorf("Output directory %s %w; remove it, or name another", dir, ErrOutputExists) //nolint:staticcheck // Hadoop's words
+	return fmt.Errorf("Output directory %s %w; remove it, or name another", dir, ErrOutputExists)
 }
 
 // Setup claims the directory. Of two jobs that do so at once, at most one succeeds.

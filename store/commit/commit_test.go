@@ -81,12 +81,15 @@ func (d *dying) change(do func() error) error {
 func (d *dying) Rename(from, to string) error {
 	return d.change(func() error { return d.FileSystem.Rename(from, to) })
 }
+
 func (d *dying) Remove(path string) error {
 	return d.change(func() error { return d.FileSystem.Remove(path) })
 }
+
 func (d *dying) RemoveAll(path string) error {
 	return d.change(func() error { return d.FileSystem.RemoveAll(path) })
 }
+
 func (d *dying) SyncDir(dir string) error {
 	return d.change(func() error { return d.FileSystem.SyncDir(dir) })
 }

@@ -73,8 +73,7 @@ func byPartition(to, newestFirst []entry, partitions int) []uint32 {
 		next[newestFirst[i].partition]++
 	}
 	countsToStarts(next)
-	for i := len(newestFirst) - 1; i >= 0; i-- {
-		e := newestFirst[i]
+	for _, e := range slices.Backward(newestFirst) {
 		to[next[e.partition]] = e
 		next[e.partition]++
 	}

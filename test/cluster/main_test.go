@@ -47,6 +47,7 @@ func installAndRun(m *testing.M) (err error) {
 	for _, cmd := range []*exec.Cmd{
 		goBuild(checkout, binary, "."),
 		goBuild(".", installed("testjob"), "./testdata/testjob"),
+		goBuild(".", installed("probes"), "./testdata/probes"),
 		exec.Command("make", "-C", checkout, "-o", "build", "install", "binary="+binary, "PREFIX="+prefix),
 	} {
 		if said, err := cmd.CombinedOutput(); err != nil {
