@@ -23,6 +23,8 @@ type Declaration struct {
 	OldName string // Hadoop 1's name, if it differs
 	Default string
 	Meaning string
+	// ForDaemons marks a key that only a JobTracker or a TaskTracker reads.
+	ForDaemons bool
 }
 
 // Get returns the key's value in c, or its default.
@@ -96,6 +98,9 @@ func Unused(name string) bool {
 	family, _, _ := strings.Cut(name, ".")
 	return !known && slices.Contains([]string{"mapreduce", "mapred", "io", "fs", "yarn", "howdah"}, family)
 }
+
+// ForDaemons reports whether name is a key that only daemons read.
+func ForDaemons(name string) bool { return registry[name].ForDaemons }
 
 func currentName(name string) string {
 	if entry, ok := registry[name]; ok {

@@ -27,7 +27,7 @@ var (
 	})
 	StagingDir = PathKey{declare(onePath, Declaration{
 		Name: "mapreduce.jobtracker.staging.root.dir", Default: "staging",
-		Meaning: "Where clients put a job's program and plan. Every TaskTracker must see it at the same path.",
+		Meaning: "Where clients put a job's program and plan. Every TaskTracker must see it at the same path. The embedded cluster stages in its scratch space.",
 	})}
 	KeysDir = PathKey{declare(onePath, Declaration{
 		Name: "howdah.keys.dir", Default: "keys",
@@ -35,7 +35,8 @@ var (
 	})}
 	LogLevel = declare(oneOf("debug", "info", "warn", "error"), Declaration{
 		Name: "howdah.log.level", Default: "info",
-		Meaning: "The least severe messages that a daemon logs.",
+		Meaning:    "The least severe messages that a daemon logs.",
+		ForDaemons: true,
 	})
 )
 
@@ -43,23 +44,28 @@ var (
 var (
 	StateDir = PathKey{declare(onePath, Declaration{
 		Name: "howdah.jobtracker.state.dir", Default: "state",
-		Meaning: "Holds a directory for each JobTracker, with its Raft log, snapshots and job history. Keep it on a local disk.",
+		Meaning:    "Holds a directory for each JobTracker, with its Raft log, snapshots and job history. Keep it on a local disk.",
+		ForDaemons: true,
 	})}
 	ElectionTimeout = declare(countOf(time.Millisecond, 5, 60_000), Declaration{
 		Name: "howdah.jobtracker.election.timeout", Default: "300",
-		Meaning: "Milliseconds without word from the leader before a JobTracker stands for election.",
+		Meaning:    "Milliseconds without word from the leader before a JobTracker stands for election.",
+		ForDaemons: true,
 	})
 	SnapshotEntries = declare(integer(1, math.MaxInt32), Declaration{
 		Name: "howdah.jobtracker.snapshot.entries", Default: "8192",
-		Meaning: "Raft log entries between snapshots.",
+		Meaning:    "Raft log entries between snapshots.",
+		ForDaemons: true,
 	})
 	RetainedJobs = declare(integer(100, 1_000_000), Declaration{
 		Name: "mapreduce.jobtracker.retiredjobs.cache.size", OldName: "mapred.job.tracker.retiredjobs.cache.size", Default: "1000",
-		Meaning: "How many finished jobs the history keeps.",
+		Meaning:    "How many finished jobs the history keeps.",
+		ForDaemons: true,
 	})
 	TrackerExpiry = declare(countOf(time.Millisecond, 100, math.MaxInt32), Declaration{
 		Name: "mapreduce.jobtracker.expire.trackers.interval", OldName: "mapred.tasktracker.expiry.interval", Default: "15000",
-		Meaning: "Milliseconds of silence after which a TaskTracker is lost and its work is run again.",
+		Meaning:    "Milliseconds of silence after which a TaskTracker is lost and its work is run again.",
+		ForDaemons: true,
 	})
 )
 
@@ -67,27 +73,33 @@ var (
 var (
 	MapSlots = declare(integer(0, 4096), Declaration{
 		Name: "mapreduce.tasktracker.map.tasks.maximum", OldName: "mapred.tasktracker.map.tasks.maximum", Default: "0",
-		Meaning: "Map slots on a TaskTracker. 0 shares the host's cores among its TaskTrackers.",
+		Meaning:    "Map slots on a TaskTracker. 0 shares the host's cores among its TaskTrackers.",
+		ForDaemons: true,
 	})
 	ReduceSlots = declare(integer(0, 4096), Declaration{
 		Name: "mapreduce.tasktracker.reduce.tasks.maximum", OldName: "mapred.tasktracker.reduce.tasks.maximum", Default: "0",
-		Meaning: "Reduce slots on a TaskTracker. 0 shares the host's cores among its TaskTrackers.",
+		Meaning:    "Reduce slots on a TaskTracker. 0 shares the host's cores among its TaskTrackers.",
+		ForDaemons: true,
 	})
 	Rack = declare(word, Declaration{
 		Name: "howdah.tasktracker.rack", Default: "/default-rack",
-		Meaning: "The rack that this host's TaskTrackers report to the scheduler.",
+		Meaning:    "The rack that this host's TaskTrackers report to the scheduler.",
+		ForDaemons: true,
 	})
 	LocalDir = PathKey{declare(onePath, Declaration{
 		Name: "mapreduce.cluster.local.dir", OldName: "mapred.local.dir", Default: "local",
-		Meaning: "Scratch space for map output, on a local disk. Unless it is set, the embedded cluster uses the temporary directory.",
+		Meaning:    "Scratch space for map output, on a local disk. Unless it is set, the embedded cluster uses the temporary directory.",
+		ForDaemons: true,
 	})}
 	TaskLogDir = PathKey{declare(onePath, Declaration{
 		Name: "howdah.task.log.dir", Default: "logs/userlogs",
-		Meaning: "Holds JOB/ATTEMPT/stdout, stderr and syslog. Unless it is set, the embedded cluster discards them when it stops.",
+		Meaning:    "Holds JOB/ATTEMPT/stdout, stderr and syslog. Unless it is set, the embedded cluster discards them when it stops.",
+		ForDaemons: true,
 	})}
 	TaskLogRetention = declare(countOf(time.Hour, 1, 1_000_000), Declaration{
 		Name: "mapreduce.job.userlog.retain.hours", OldName: "mapred.userlog.retain.hours", Default: "24",
-		Meaning: "Hours for which a TaskTracker keeps a finished job's task logs.",
+		Meaning:    "Hours for which a TaskTracker keeps a finished job's task logs.",
+		ForDaemons: true,
 	})
 )
 

@@ -144,7 +144,6 @@ func TestOversizedRequestIsNotSent(t *testing.T) {
 		c := inMemoryClient(t, "server", repeatBack)
 		_, err := echo.Call(t.Context(), c, strings.Repeat("x", MaxMessageSize))
 		wantFailure(t, err, Refused, "over the limit")
-		synctest.Wait()
 		wantEcho(t, c, "small", "small")
 	})
 }

@@ -93,11 +93,7 @@ func (c *Client) connect(ctx context.Context) (conn *connection, err error) {
 		return nil, err
 	}
 	alive, end := context.WithCancel(context.Background())
-	codec := newCodec(raw, func(error) {
-		end()
-		raw.Close()
-	})
-	return &connection{calls: netrpc.NewClientWithCodec(codec), alive: alive}, nil
+	return &connection{calls: netrpc.NewClientWithCodec(newCodec(raw, end)), alive: alive}, nil
 }
 
 // rootCause drops the layers of a network error that only repeat the address.

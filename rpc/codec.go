@@ -24,8 +24,8 @@ const (
 // before any of it is decoded. It serves as either end of a net/rpc connection.
 type codec struct {
 	conn net.Conn
-	// ended is called with the cause when no more can be read.
-	ended func(error)
+	// ended is called when the connection can carry no more, before any call learns so.
+	ended func()
 
 	in       *bufio.Reader
 	incoming bytes.Buffer
@@ -36,7 +36,7 @@ type codec struct {
 	encoder  *gob.Encoder
 }
 
-func newCodec(conn net.Conn, ended func(error)) *codec {
+func newCodec(conn net.Conn, ended func()) *codec {
 	c := &codec{conn: conn, ended: ended, in: bufio.NewReader(conn)}
 	c.decoder = gob.NewDecoder(&c.incoming)
 	c.encoder = gob.NewEncoder(&c.outgoing)
@@ -50,7 +50,7 @@ func (c *codec) send(values ...any) (err error) {
 	defer c.writing.Unlock()
 	defer func() {
 		if err != nil {
-			c.conn.Close()
+			c.Close()
 		}
 	}()
 
@@ -81,7 +81,7 @@ func (c *codec) receive(first any) error {
 		err = c.decoder.Decode(first)
 	}
 	if err != nil {
-		c.ended(err)
+		c.Close()
 	}
 	return err
 }
@@ -110,4 +110,8 @@ func (c *codec) ReadRequestHeader(h *netrpc.Request) error        { return c.rec
 func (c *codec) ReadResponseHeader(h *netrpc.Response) error      { return c.receive(h) }
 func (c *codec) ReadRequestBody(body any) error                   { return c.decoder.Decode(body) }
 func (c *codec) ReadResponseBody(body any) error                  { return c.decoder.Decode(body) }
-func (c *codec) Close() error                                     { return c.conn.Close() }
+
+func (c *codec) Close() error {
+	c.ended()
+	return c.conn.Close()
+}

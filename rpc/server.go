@@ -129,7 +129,7 @@ func (s *Server) ServeConn(ctx context.Context, conn net.Conn, peer Peer) error 
 			return err
 		}
 	}
-	calls.ServeCodec(newCodec(conn, func(error) { cancel() }))
+	calls.ServeCodec(newCodec(conn, cancel))
 	return nil
 }
 

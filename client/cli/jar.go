@@ -34,7 +34,7 @@ func jarCommand() *cli.Command {
 			"Ctrl-C kills the job.",
 		SkipFlagParsing: true,
 		HideHelp:        true,
-		Action:          runJar,
+		Action:          withHelp(runJar),
 	}
 }
 
@@ -54,10 +54,6 @@ func programCommand() *cli.Command {
 }
 
 func runJar(cmd *cli.Context) error {
-	if first := cmd.Args().First(); first == "-h" || first == "-help" || first == "--help" {
-		cli.HelpPrinter(cmd.App.Writer, cli.CommandHelpTemplate, cmd.Command)
-		return nil
-	}
 	c, args, err := parseGenericOptions(cmd.Args().Slice())
 	if err != nil {
 		return err

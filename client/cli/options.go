@@ -36,8 +36,23 @@ func parseGenericOptions(args []string) (c *conf.Config, rest []string, err erro
 			rest = append(rest, option)
 		}
 	}
-	c, err = conf.Load(sources)
-	return c, rest, err
+	if c, err = conf.Load(sources); err != nil {
+		return nil, nil, err
+	}
+	warnOfIdleSettings(c, sources.Settings)
+	return c, rest, nil
+}
+
+func warnOfIdleSettings(c *conf.Config, typed []conf.Setting) {
+	jobTrackers, _ := c.JobTrackers() // an error is reported where they are needed
+	for _, setting := range typed {
+		name := client.Printable(setting.Name)
+		if conf.Unused(setting.Name) {
+			fmt.Fprintf(os.Stderr, "howdah: warning: %s has no effect; docs/configuration.md lists the keys that do\n", name)
+		} else if conf.ForDaemons(setting.Name) && len(jobTrackers) > 0 {
+			fmt.Fprintf(os.Stderr, "howdah: warning: %s has no effect on a running cluster; put it in a site file and restart the daemons\n", name)
+		}
+	}
 }
 
 func addGenericOption(sources *conf.Sources, option, value string) error {
@@ -47,6 +62,8 @@ func addGenericOption(sources *conf.Sources, option, value string) error {
 		sources.Files = append(sources.Files, value)
 		return nil
 	case "-jt":
+		// It also beats a site file's choice of framework.
+		sources.Settings = append(sources.Settings, conf.Setting{Name: conf.Framework.Name, Value: conf.Framework.Default})
 		setting.Name = conf.JobTrackerAddresses.Name
 	case "-fs":
 		setting.Name = conf.DefaultFS.Name
@@ -54,9 +71,6 @@ func addGenericOption(sources *conf.Sources, option, value string) error {
 		var found bool
 		if setting.Name, setting.Value, found = strings.Cut(value, "="); !found || setting.Name == "" {
 			return fmt.Errorf("-D %s is not of the form KEY=VALUE", value)
-		}
-		if conf.Unused(setting.Name) {
-			fmt.Fprintf(os.Stderr, "howdah: warning: %s has no effect; docs/configuration.md lists the keys that do\n", client.Printable(setting.Name))
 		}
 	}
 	sources.Settings = append(sources.Settings, setting)

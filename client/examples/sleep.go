@@ -48,12 +48,16 @@ func sleepFor(duration string) error {
 func runSleep(d *mapred.Driver, args []string) error {
 	flags := flag.NewFlagSet("sleep", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	maps, reduces := flags.Uint("m", 1, ""), flags.Uint("r", 1, "")
+	configured, err := strconv.ParseUint(d.Conf(reducesKey), 10, 32)
+	if err != nil { // -1, which leaves the number to the job
+		configured = 1
+	}
+	maps, reduces := flags.Uint("m", 1, ""), flags.Uint("r", uint(configured), "")
 	mapTime, reduceTime := flags.Uint("mt", 0, ""), flags.Uint("rt", 0, "")
 	if err := flags.Parse(args); err != nil || flags.NArg() > 0 {
 		return d.Usage(sleepUsage)
 	}
-	_, err := d.Run(sleep, mapred.Run{Input: mapred.Numbers(int(*maps)), Conf: map[string]string{
+	_, err = d.Run(sleep, mapred.Run{Input: mapred.Numbers(int(*maps)), Conf: map[string]string{
 		reducesKey:    fmt.Sprint(*reduces),
 		mapTimeKey:    fmt.Sprint(*mapTime, "ms"),
 		reduceTimeKey: fmt.Sprint(*reduceTime, "ms"),

@@ -38,20 +38,34 @@ func TestFromInitToStop(t *testing.T) {
 	}
 }
 
+// moduleFrom makes "myjob" a module of the first Go program in a document. It
+// returns the program, and a shell that builds offline, from the modules that
+// building howdah fetched.
+func (s *shell) moduleFrom(document string) (program string, offline *shell) {
+	text, err := os.ReadFile(filepath.Join(checkout, document))
+	must(s.t, err)
+	_, program, _ = strings.Cut(string(text), "```go\n")
+	program, _, _ = strings.Cut(program, "```")
+	s.write("myjob/main.go", program)
+	s.write("myjob/go.mod", fmt.Sprintf("module myjob\n\ngo 1.26.0\n\nrequire howdah v0.0.0\n\nreplace howdah => %q\n",
+		filepath.Join(prefix, "share", "howdah")))
+	return program, s.with("GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "GOFLAGS=-mod=mod")
+}
+
+func TestManualsJob(t *testing.T) {
+	_, s := newShell(t).moduleFrom("docs/jobs.md")
+	s.write("in", "a x 1\nb x 5\na x 2\nshort\n")
+	wantAll(t, s.howdah("jar", "./myjob", "3", "in", "out").succeeds(), "short lines: 1\n")
+	wantEqual(t, "output", s.parts("out"), "a\t1.5\nb\t5\n")
+}
+
 func TestReadmeJobInItsOwnModule(t *testing.T) {
 	c := newCluster(t, 1, 1)
-	readme, err := os.ReadFile(filepath.Join(checkout, "README.md"))
-	must(t, err)
-	_, program, _ := strings.Cut(string(readme), "```go\n")
-	program, _, _ = strings.Cut(program, "```")
+	program, offline := c.moduleFrom("README.md")
 	if lines := strings.Count(program, "\n"); lines == 0 || lines > 25 {
 		t.Fatalf("the README's word count has %d lines", lines)
 	}
-	c.write("myjob/main.go", program)
-	c.write("myjob/go.mod", fmt.Sprintf("module myjob\n\ngo 1.26.0\n\nrequire howdah v0.0.0\n\nreplace howdah => %q\n",
-		filepath.Join(prefix, "share", "howdah")))
-	// It builds offline, from the modules that building howdah fetched.
-	c.shell = c.with("GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "GOFLAGS=-mod=mod")
+	c.shell = offline
 
 	c.startAll()
 	c.writeText()
