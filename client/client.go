@@ -17,8 +17,8 @@ import (
 const (
 	// reconnectPause is the wait after a call that found no leader.
 	reconnectPause = 200 * time.Millisecond
-	// killPatience is how long an interrupted client waits for its job to die.
-	killPatience = 10 * time.Second
+	// cleanupPatience is how long a client waits for a job that it killed.
+	cleanupPatience = 10 * time.Second
 )
 
 // A Client runs jobs on one cluster.
@@ -63,18 +63,18 @@ func (c *Client) Run(ctx context.Context, program rpc.Program, plan rpc.Plan) (r
 	}
 
 	m := &monitor{client: c, job: spec.ID}
-	err = m.submit(ctx, spec)
-	if err == nil {
+	refusal := m.submit(ctx, spec)
+	if err = refusal; err == nil {
 		err = m.await(ctx)
 	}
 	if err != nil && ctx.Err() != nil {
-		if err := m.kill(ctx); err != nil {
-			return nil, err // the job may run on, and so needs its staged files
-		}
-		err = nil
+		refusal, err = nil, m.kill(ctx)
 	}
-	if err := c.Files.RemoveAll(staging); err != nil {
-		c.logf(warning, "Cannot remove the job's staged files: %v", err)
+	// A job that may be running still needs its staged files.
+	if refusal != nil || m.report.Status.State.Finished() {
+		if err := c.Files.RemoveAll(staging); err != nil {
+			c.logf(warning, "Cannot remove the job's staged files: %v", err)
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -55,19 +55,23 @@ func (l *lister) addName(name string) error {
 		return l.addName(rest)
 	}
 	if strings.ContainsAny(name, "*?[") {
-		return l.addGlob(resolved)
+		return l.addGlob(name)
 	}
 	return l.addPath(resolved, true)
 }
 
-func (l *lister) addGlob(pattern string) error {
+func (l *lister) addGlob(name string) error {
+	pattern, err := store.ResolvePattern(l.conf, name)
+	if err != nil {
+		return err
+	}
 	matches, err := l.files.Glob(pattern)
 	if err != nil {
 		return fmt.Errorf("input pattern %s: %w", pattern, err)
 	}
 	matches = slices.DeleteFunc(matches, isHidden)
 	if len(matches) == 0 {
-		return fmt.Errorf("Input Pattern %s matches 0 files", pattern) //nolint:staticcheck // Hadoop's words
+		return fmt.Errorf("Input Pattern %s matches 0 files", name) //nolint:staticcheck // Hadoop's words
 	}
 	for _, match := range matches {
 		if err := l.addPath(match, true); err != nil {

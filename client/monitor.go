@@ -64,10 +64,9 @@ func (m *monitor) await(ctx context.Context) error {
 	return nil
 }
 
-// kill ends the job after ctx has, and waits a while for it to clean up.
+// kill ends the job after ctx has, and learns how it ended.
 func (m *monitor) kill(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), killPatience)
-	defer cancel()
+	ctx = context.WithoutCancel(ctx)
 	m.client.logf(info, "Killing job %s", m.job)
 	_, err := rpc.KillJob.Call(ctx, m.client.Leader, m.job)
 	switch {
@@ -77,10 +76,22 @@ func (m *monitor) kill(ctx context.Context) error {
 	case err != nil && rpc.CodeOf(err) != rpc.Refused: // Refused: it is ending anyway
 		return fmt.Errorf("cannot kill %s: %w; then run `howdah job -kill %[1]s`", m.job, err)
 	}
-	if err := m.await(ctx); err != nil {
+	if m.report, err = AwaitCleanup(ctx, m.client.Leader, m.job); err != nil {
 		return fmt.Errorf("%s has not finished cleaning up; see `howdah job -status %[1]s`", m.job)
 	}
 	return nil
+}
+
+// AwaitCleanup waits a while for a job that is ending to finish, so that a script
+// which goes on to reuse its output path finds it free.
+func AwaitCleanup(ctx context.Context, leader rpc.Caller, job rpc.JobID) (report rpc.JobReport, err error) {
+	ctx, cancel := context.WithTimeout(ctx, cleanupPatience)
+	defer cancel()
+	for query := (rpc.JobQuery{ID: job, Park: true}); err == nil && !report.Status.State.Finished(); {
+		report, err = rpc.GetJob.Call(ctx, leader, query)
+		query.SeenFailures += len(report.Failures)
+	}
+	return report, err
 }
 
 func (m *monitor) showProgress() {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,7 +23,11 @@ func settings(t *testing.T, values map[string]string) *conf.Config {
 }
 
 func TestListInput(t *testing.T) {
-	root := t.TempDir()
+	temporary, err := filepath.EvalSymlinks(t.TempDir())
+	root := filepath.Join(temporary, "run[1]") // no pattern, though it looks like one
+	if err := errors.Join(err, os.Mkdir(root, 0o700)); err != nil {
+		t.Fatal(err)
+	}
 	t.Chdir(root)
 	for _, name := range []string{"in/a", "in/b", "in/_SUCCESS", "in/.a.crc", "deep/sub/c", "x,y", "odd[1]", "packed/d.gz"} {
 		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {

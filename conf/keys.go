@@ -93,7 +93,7 @@ var (
 	})}
 	TaskLogDir = PathKey{declare(onePath, Declaration{
 		Name: "howdah.task.log.dir", Default: "logs/userlogs",
-		Meaning:    "Holds JOB/ATTEMPT/stdout, stderr and syslog. Unless it is set, the embedded cluster discards them when it stops.",
+		Meaning:    "Holds JOB/ATTEMPT/stdout, stderr and syslog. The embedded cluster keeps them only if this is set, in a subdirectory for each run.",
 		ForDaemons: true,
 	})}
 	TaskLogRetention = declare(countOf(time.Hour, 1, 1_000_000), Declaration{

@@ -155,9 +155,12 @@ func (s *Server) answerGreeting(conn net.Conn, peer Peer) (Stream, error) {
 }
 
 // InMemory returns a Dialer that reaches s as peer without a port.
-// Its connections end with ctx.
+// Its connections end with ctx, and later ones are Refused with the cause.
 func (s *Server) InMemory(ctx context.Context, peer Peer) Dialer {
 	return func(context.Context) (net.Conn, error) {
+		if ctx.Err() != nil {
+			return nil, Errorf(Refused, "the embedded cluster has stopped: %v", context.Cause(ctx))
+		}
 		near, far := net.Pipe()
 		go s.ServeConn(ctx, far, peer) //nolint:errcheck // the near end sees a failed greeting too
 		return near, nil

@@ -24,7 +24,7 @@ type MapSegment struct {
 	Source AttemptID
 }
 
-// A ShuffleRequest opens a ShuffleStream. The server answers with a
+// A ShuffleRequest is sent on a ShuffleStream. The server answers each with a
 // ShuffleReply, and then the raw bytes of each output that it has, in order.
 type ShuffleRequest struct {
 	Partition int
@@ -40,7 +40,7 @@ type ShuffleOffer struct {
 	Extent
 }
 
-// WriteShuffleMessage sends the one message that precedes a stream's raw bytes.
+// WriteShuffleMessage sends a request or a reply.
 func WriteShuffleMessage[M ShuffleRequest | ShuffleReply](w io.Writer, message M) error {
 	return gob.NewEncoder(w).Encode(message)
 }

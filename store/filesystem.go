@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"howdah/conf"
 	"howdah/rpc"
@@ -22,6 +23,8 @@ type FileSystem interface {
 	// Create makes a new file in an existing directory. Close makes it durable.
 	Create(path string) (io.WriteCloser, error)
 	Stat(path string) (fs.FileInfo, error)
+	// Lstat describes a link itself.
+	Lstat(path string) (fs.FileInfo, error)
 	// List returns the names in a directory, in order.
 	List(dir string) ([]string, error)
 	// Glob returns the paths that match a shell pattern, in order.
@@ -33,8 +36,8 @@ type FileSystem interface {
 	MkdirAll(dir string) error
 	// Rename is atomic, and replaces a file.
 	Rename(from, to string) error
-	// Remove deletes a file or an empty directory.
-	Remove(path string) error
+	// RemoveDir deletes an empty directory, and nothing else.
+	RemoveDir(dir string) error
 	RemoveAll(path string) error
 	// SyncDir makes the changes to a directory's entries durable.
 	SyncDir(dir string) error
@@ -42,6 +45,16 @@ type FileSystem interface {
 
 // Resolve turns a path or file:// URI, as a user typed it, into an absolute path.
 func Resolve(c *conf.Config, name string) (string, error) {
+	return resolve(c, name, strings.NewReplacer())
+}
+
+// ResolvePattern is Resolve for a glob, in which the working directory's own
+// name must match only itself.
+func ResolvePattern(c *conf.Config, pattern string) (string, error) {
+	return resolve(c, pattern, strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`))
+}
+
+func resolve(c *conf.Config, name string, escape *strings.Replacer) (string, error) {
 	if name == "" {
 		return "", errors.New("a path is empty")
 	}
@@ -58,7 +71,13 @@ func Resolve(c *conf.Config, name string) (string, error) {
 		return "", fmt.Errorf("%s is on %s (%s), which howdah cannot reach; for a mounted file system write file:///PATH",
 			name, other, conf.DefaultFS.Name)
 	}
-	return filepath.Abs(name)
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name), nil
+	}
+	// Not os.Getwd: $PWD may lead through a link, and then ".." would mean
+	// another directory than it does to other commands.
+	workDir, err := syscall.Getwd()
+	return filepath.Join(escape.Replace(workDir), name), err
 }
 
 // VersionOf returns what pins a file's content.

@@ -61,6 +61,13 @@ func (local) SyncDir(dir string) error {
 	return nil
 }
 
+func (local) RemoveDir(dir string) error {
+	if err := syscall.Rmdir(dir); err != nil {
+		return &fs.PathError{Op: "rmdir", Path: dir, Err: err}
+	}
+	return nil
+}
+
 // A mounted file is as near to one machine as to another.
 func (local) Locations(string, int64, int64) ([]rpc.Location, error) { return nil, nil }
 
@@ -69,7 +76,7 @@ func (local) Glob(pattern string) ([]string, error)    { return filepath.Glob(pa
 func (local) Mkdir(dir string, perm fs.FileMode) error { return os.Mkdir(dir, perm) }
 func (local) MkdirAll(dir string) error                { return os.MkdirAll(dir, 0o777) }
 func (local) Rename(from, to string) error             { return os.Rename(from, to) }
-func (local) Remove(path string) error                 { return os.Remove(path) }
+func (local) Lstat(path string) (fs.FileInfo, error)   { return os.Lstat(path) }
 func (local) RemoveAll(path string) error              { return os.RemoveAll(path) }
 
 // A durableFile sends its bytes to the disk while more are being computed, so

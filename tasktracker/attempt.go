@@ -61,6 +61,10 @@ func (t *Tracker) launch(ctx context.Context, launch rpc.Launch) {
 	j.users.Go(func() {
 		defer a.cancel()
 		p, result := t.execute(a, p)
+		if result.Failure != "" {
+			// Before the retry starts, which may need the room. What stays goes with the job.
+			_ = errors.Join(os.RemoveAll(a.OutputPath), os.RemoveAll(scratch))
+		}
 		t.finish(a, p, result)
 		if err := os.RemoveAll(scratch); err != nil {
 			t.log.WithError(err).WithField("attempt", id).Warn("cannot remove the attempt's scratch files")
@@ -83,7 +87,7 @@ func (t *Tracker) execute(a *attempt, p *process) (*process, rpc.TaskResult) {
 	}
 
 	result := p.run(a)
-	if result.Failure != "" {
+	if result.Failure != "" { // which may have left the process in any state
 		p.kill()
 		<-p.exited
 		return nil, result
@@ -95,7 +99,7 @@ func (t *Tracker) execute(a *attempt, p *process) (*process, rpc.TaskResult) {
 func (t *Tracker) finish(a *attempt, reusable *process, result rpc.TaskResult) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if reusable != nil {
+	if reusable != nil && a.job.ctx.Err() == nil {
 		t.idle = append(t.idle, reusable)
 	}
 

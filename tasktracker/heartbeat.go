@@ -2,6 +2,7 @@ package tasktracker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -9,8 +10,15 @@ import (
 	"howdah/rpc"
 )
 
-// retryPause is the wait after a call that found no leader.
-const retryPause = 100 * time.Millisecond
+const (
+	// retryPause is the wait after a call that found no leader.
+	retryPause = 100 * time.Millisecond
+	// A deposed leader steps down within an election timeout. One of an older term
+	// that answers for longer than this leads a cluster that was started afresh.
+	stalePatience = 10 * time.Second
+)
+
+var errOlderTerm = errors.New("the leader that answered is of an older term than one before it")
 
 // live runs one incarnation, until ctx ends or the leader disowns it.
 func (t *Tracker) live(ctx context.Context) error {
@@ -18,7 +26,7 @@ func (t *Tracker) live(ctx context.Context) error {
 	t.info.Incarnation = rand.Uint64()
 	t.mu.Unlock()
 
-	joined, cutOff := false, false
+	joined, trouble, troubleSince := false, "", time.Time{}
 	for ctx.Err() == nil {
 		call, interrupt := context.WithCancel(ctx)
 		heartbeat := t.report(interrupt)
@@ -35,19 +43,24 @@ func (t *Tracker) live(ctx context.Context) error {
 		case rpc.CodeOf(err) == rpc.Refused && !joined:
 			return fmt.Errorf("cannot join the cluster: %w", err)
 		case err != nil:
-			if !cutOff {
+			if err.Error() != trouble {
+				trouble, troubleSince = err.Error(), time.Now()
 				t.log.WithError(err).Warn("cannot reach a leader; tasks run on meanwhile")
 			}
-			cutOff = true
+			if errors.Is(err, errOlderTerm) && time.Since(troubleSince) > stalePatience {
+				t.log.Warn("the JobTrackers have lost their state; dropping all work and joining anew")
+				t.forgetTerm()
+				return nil
+			}
 			_ = rpc.Pause(ctx, retryPause) // the loop checks ctx
 		case reply.Reinitialise:
 			t.log.Warn("the leader has given this tracker up; dropping its work and joining anew")
 			return nil
 		default:
-			if !joined || cutOff {
+			if !joined || trouble != "" {
 				t.log.WithField("term", reply.Term).Info("in touch with the leader")
 			}
-			joined, cutOff = true, false
+			joined, trouble = true, ""
 			t.obey(ctx, heartbeat, reply)
 		}
 	}
@@ -74,10 +87,16 @@ func (t *Tracker) admitTerm(term uint64) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if term < t.term {
-		return fmt.Errorf("a leader of term %d answered after one of term %d", term, t.term)
+		return errOlderTerm
 	}
 	t.term = term
 	return nil
+}
+
+func (t *Tracker) forgetTerm() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.term = 0
 }
 
 func (t *Tracker) newestTerm() uint64 {

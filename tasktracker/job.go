@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"howdah/conf"
@@ -57,6 +58,7 @@ func (t *Tracker) purge(id rpc.JobID) {
 		return
 	}
 	delete(t.jobs, id)
+	t.idle = slices.DeleteFunc(t.idle, func(p *process) bool { return p.job == j })
 	j.cancel()
 	t.workers.Go(func() {
 		j.users.Wait()

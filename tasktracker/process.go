@@ -105,11 +105,6 @@ func (p *process) run(a *attempt) rpc.TaskResult {
 	case <-a.ctx.Done():
 		return rpc.TaskResult{Failure: "killed"}
 	case <-p.exited:
-	}
-	select {
-	case result := <-p.results: // a child exits right after it reports a failure
-		return result
-	default:
 		return rpc.TaskResult{Failure: explainExit(p.end, a.LogDir)}
 	}
 }

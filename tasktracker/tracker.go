@@ -33,10 +33,12 @@ type Tracker struct {
 	self     string // the path of howdah's own binary
 	localDir string
 	logs     taskLogs
+	expiry   time.Duration // how long the JobTracker takes to give up on a tracker
 
-	// An embedded tracker has neither: it is alone, and opens no port.
+	// An embedded tracker has none of these: it is alone, and opens no port.
 	listener net.Listener
 	keys     *rpc.Credentials
+	dialPeer func(address string) rpc.Dialer
 
 	// workers is every goroutine of the current incarnation.
 	workers sync.WaitGroup
@@ -80,6 +82,7 @@ func Open(c *conf.Config, name string, log logrus.FieldLogger) (*Tracker, error)
 		return nil, err
 	}
 	t.log, t.leader, t.listener, t.keys = log, rpc.DialLeader(jobTrackers, keys), listener, keys
+	t.dialPeer = func(address string) rpc.Dialer { return keys.Dialer(address, rpc.RoleTaskTracker) }
 	return t, nil
 }
 
@@ -105,7 +108,8 @@ func findSelf(c *conf.Config, name string) (self conf.Daemon, onHost int, err er
 func OpenEmbedded(c *conf.Config, scratchDir string, leader rpc.Caller, log logrus.FieldLogger) (*Tracker, error) {
 	logDir := filepath.Join(scratchDir, "userlogs")
 	if conf.TaskLogDir.IsSet(c) {
-		logDir = conf.TaskLogDir.Get(c)
+		// Runs that start in the same minute give their jobs the same ids.
+		logDir = filepath.Join(conf.TaskLogDir.Get(c), filepath.Base(scratchDir))
 	}
 	t, err := newTracker(c, conf.Daemon{Address: "localhost:0"}, 1, scratchDir, logDir)
 	if err != nil {
@@ -139,7 +143,7 @@ func newTracker(c *conf.Config, self conf.Daemon, onHost int, localDir, logDir s
 
 	cores := max(runtime.GOMAXPROCS(0)/onHost, 1)
 	return &Tracker{
-		files: store.Local, self: executable, localDir: localDir,
+		files: store.Local, self: executable, localDir: localDir, expiry: conf.TrackerExpiry.Get(c),
 		logs: taskLogs{dir: logDir, retention: conf.TaskLogRetention.Get(c)},
 		info: rpc.TrackerInfo{
 			Address:     self.Address,

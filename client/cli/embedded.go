@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/sirupsen/logrus"
 
@@ -21,53 +22,44 @@ import (
 // openEmbedded starts a JobTracker and a TaskTracker in this process. They are
 // the daemons' own code, joined by connections in memory.
 func openEmbedded(c *conf.Config) (*jobCluster, error) {
-	scratch, err := makeScratchDir(c)
+	scratch, err := newScratchDir(c)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make scratch space: %w; set TMPDIR or %s", err, conf.LocalDir.Name)
 	}
 	log := embeddedLogger(c)
-	jobTracker, err := jobtracker.OpenEmbedded(c, scratch, log)
+	jobTracker, err := jobtracker.OpenEmbedded(c, scratch.path, log)
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(scratch))
+		return nil, errors.Join(err, scratch.remove())
 	}
-	stopJobTracker := inBackground(jobTracker.Run)
-	connections, hangUp := context.WithCancel(context.Background())
+	// If either tracker ends early, calls fail with its error, and nobody waits for it.
+	alive, fail := context.WithCancelCause(context.Background())
+	stopJobTracker := inBackground(jobTracker.Run, fail)
 	stop := func() error {
-		hangUp()
-		return errors.Join(stopJobTracker(), os.RemoveAll(scratch))
+		fail(nil)
+		stopJobTracker()
+		return scratch.remove()
 	}
 	connectAs := func(name string, role rpc.Role) rpc.Caller {
-		return rpc.NewLeader(rpc.NewClient("the embedded JobTracker", jobTracker.Server().InMemory(connections, rpc.Peer{Name: name, Role: role})))
+		dial := jobTracker.Server().InMemory(alive, rpc.Peer{Name: name, Role: role})
+		return rpc.NewLeader(rpc.NewClient("the embedded cluster", dial))
 	}
 
-	taskTracker, err := tasktracker.OpenEmbedded(c, scratch, connectAs("tasktracker-1", rpc.RoleTaskTracker), log)
+	taskTracker, err := tasktracker.OpenEmbedded(c, scratch.path, connectAs("tasktracker-1", rpc.RoleTaskTracker), log)
 	if err != nil {
 		return nil, errors.Join(err, stop())
 	}
-	stopTaskTracker := inBackground(taskTracker.Run)
+	stopTaskTracker := inBackground(taskTracker.Run, fail)
 	return &jobCluster{
 		Client: client.Client{
 			Leader: connectAs(conf.UserName(), rpc.RoleUser), Files: store.Local,
-			StagingDir: filepath.Join(scratch, "staging"), Log: os.Stderr,
+			StagingDir: filepath.Join(scratch.path, "staging"), Log: os.Stderr,
 		},
 		slots: func(context.Context) (rpc.Slots, error) { return taskTracker.Slots(), nil },
-		close: func() error { return errors.Join(stopTaskTracker(), stop()) },
+		close: func() error {
+			stopTaskTracker()
+			return stop()
+		},
 	}, nil
-}
-
-func makeScratchDir(c *conf.Config) (string, error) {
-	parent := os.TempDir()
-	if conf.LocalDir.IsSet(c) {
-		parent = conf.LocalDir.Get(c)
-		if err := os.MkdirAll(parent, 0o700); err != nil {
-			return "", err
-		}
-	}
-	parent, err := filepath.Abs(parent)
-	if err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(parent, "howdah-")
 }
 
 // embeddedLogger is quiet unless asked: the client says all that a user needs.
@@ -80,12 +72,16 @@ func embeddedLogger(c *conf.Config) logrus.FieldLogger {
 }
 
 // inBackground starts run, and returns the function that ends it and waits.
-func inBackground(run func(context.Context) error) (stop func() error) {
+func inBackground(run func(context.Context) error, fail func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan error, 1)
-	go func() { done <- run(ctx) }()
-	return func() error {
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := run(ctx); err != nil {
+			fail(err)
+		}
+	})
+	return func() {
 		cancel()
-		return <-done
+		running.Wait()
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -126,24 +125,13 @@ func javaFloat(fraction float64) string {
 }
 
 func killJob(id rpc.JobID) jobRequest {
-	// The kill holds once it is logged. The wait lets a script that goes on to
-	// reuse the output path find it cleaned up.
-	const cleanupPatience = 10 * time.Second
 	return func(ctx context.Context, leader rpc.Caller, out io.Writer) error {
 		if _, err := rpc.KillJob.Call(ctx, leader, id); rpc.CodeOf(err) == rpc.Refused {
 			return cli.Exit(err, jobRefusal)
 		} else if err != nil {
 			return err
 		}
-		ctx, cancel := context.WithTimeout(ctx, cleanupPatience)
-		defer cancel()
-		for query := (rpc.JobQuery{ID: id, Park: true}); ; {
-			report, err := rpc.GetJob.Call(ctx, leader, query)
-			if err != nil || report.Status.State.Finished() {
-				break
-			}
-			query.SeenFailures += len(report.Failures)
-		}
+		_, _ = client.AwaitCleanup(ctx, leader, id) // the kill holds once it is logged
 		fmt.Fprintln(out, "Killed job", id)
 		return nil
 	}

@@ -64,7 +64,7 @@ func (d *Driver) Usage(args string) error {
 }
 
 // Run runs one of the program's Jobs, and waits until it has finished.
-// Its output then exists whole, or not at all.
+// If it succeeded, its output is whole, and has a _SUCCESS file.
 func (d *Driver) Run(job Definition, run Run) (Counters, error) {
 	ctx := context.Background()
 	job, err := d.program.find(job.name()) // the one that tasks will find

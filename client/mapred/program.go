@@ -54,7 +54,7 @@ func (p Program) run() error {
 		return err
 	}
 	if parent.Duty == rpc.TaskDuty {
-		return child.Run(parent, func(name string) (child.Job, error) {
+		child.Run(parent, func(name string) (child.Job, error) {
 			job, err := p.find(name)
 			if err != nil {
 				return child.Job{}, err

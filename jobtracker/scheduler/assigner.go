@@ -1,6 +1,9 @@
 package scheduler
 
 import (
+	"cmp"
+	"slices"
+
 	"howdah/jobtracker/state"
 	"howdah/rpc"
 )
@@ -49,7 +52,9 @@ func (a *Assigner) Observe(effects state.Effects) {
 	if effects.Joined != nil {
 		a.count(effects.Joined, +1)
 	}
-	for _, id := range effects.Requeued {
+	// Greatest first, each goes at the end of its queue, however many a lost tracker leaves.
+	greatestFirst := func(a, b rpc.TaskID) int { return cmp.Compare(b.Index, a.Index) }
+	for _, id := range slices.SortedFunc(slices.Values(effects.Requeued), greatestFirst) {
 		if b := a.jobs[id.Job].backlogs[id.Kind]; b != nil {
 			b.add(id.Index)
 		}

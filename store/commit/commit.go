@@ -31,8 +31,14 @@ const (
 	doomedSuffix = ".removing"
 )
 
-// ErrOutputExists means that the output directory is not this job's to write.
-var ErrOutputExists = errors.New("already exists")
+var (
+	// ErrOutputExists means that the output directory is not this job's to write.
+	ErrOutputExists = errors.New("already exists")
+	// ErrOutputRemoved means that someone deleted what the job had written.
+	ErrOutputRemoved = errors.New("was removed while the job ran")
+	// ErrUntidy means that the output is published, and only _temporary is in the way.
+	ErrUntidy = errors.New("the output is complete, but its temporary files remain")
+)
 
 // An Output is one job's claim on an output directory.
 type Output struct {
@@ -46,7 +52,7 @@ func (o Output) own() string       { return path.Join(o.temporary(), o.Token) }
 
 // CheckFree fails unless a job could take dir for its output.
 func CheckFree(files store.FileSystem, dir string) error {
-	_, err := files.Stat(dir)
+	_, err := files.Lstat(dir)
 	switch {
 	case err == nil:
 		return taken(dir)
@@ -82,13 +88,14 @@ func (o Output) Setup() error {
 }
 
 // Publish moves the winners' files into the directory, and then _SUCCESS.
-func (o Output) Publish(winners []rpc.AttemptID) error {
+// Only a retry may find that done: to a first try it is another job's doing.
+func (o Output) Publish(winners []rpc.AttemptID, retry bool) error {
 	staged, published := path.Join(o.own(), successName), path.Join(o.Dir, successName)
 	if _, err := o.Files.Stat(staged); errors.Is(err, fs.ErrNotExist) {
-		if _, err := o.Files.Stat(published); err != nil {
-			return fmt.Errorf("%s was removed while the job ran: %w", o.own(), err)
+		if _, err := o.Files.Stat(published); err != nil || !retry {
+			return fmt.Errorf("%s %w", o.own(), ErrOutputRemoved)
 		}
-		return o.withdraw() // an earlier attempt got as far as _SUCCESS
+		return o.conclude()
 	} else if err != nil {
 		return err
 	}
@@ -105,7 +112,18 @@ func (o Output) Publish(winners []rpc.AttemptID) error {
 	if err := o.Files.Rename(staged, published); err != nil {
 		return err
 	}
-	return o.withdraw()
+	return o.conclude()
+}
+
+// conclude makes _SUCCESS durable, and tidies up.
+func (o Output) conclude() error {
+	if err := o.syncDirs(o.Dir); err != nil {
+		return err
+	}
+	if err := o.withdraw(); err != nil {
+		return fmt.Errorf("%w: %w", ErrUntidy, err)
+	}
+	return nil
 }
 
 // Abort removes all that the job wrote, and the directory if that empties it.
@@ -129,17 +147,11 @@ func (o Output) withdraw() error {
 	if err := o.Files.RemoveAll(doomed); err != nil {
 		return err
 	}
-	if err := o.removeIfEmpty(o.temporary()); err != nil {
-		return err
-	}
-	if err := o.syncDirs(o.Dir); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return o.removeIfEmpty(o.temporary())
 }
 
 func (o Output) removeIfEmpty(dir string) error {
-	err := o.Files.Remove(dir)
+	err := o.Files.RemoveDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTEMPTY) {
 		return nil
 	}

@@ -82,8 +82,8 @@ func (d *dying) Rename(from, to string) error {
 	return d.change(func() error { return d.FileSystem.Rename(from, to) })
 }
 
-func (d *dying) Remove(path string) error {
-	return d.change(func() error { return d.FileSystem.Remove(path) })
+func (d *dying) RemoveDir(path string) error {
+	return d.change(func() error { return d.FileSystem.RemoveDir(path) })
 }
 
 func (d *dying) RemoveAll(path string) error {
@@ -102,14 +102,14 @@ func TestPublishingSurvivesADeathAtEachStep(t *testing.T) {
 		}
 		doomed := o
 		doomed.Files = &dying{store.Local, steps}
-		err := doomed.Publish(winners)
+		err := doomed.Publish(winners, false)
 		got := contents(t, o.Dir)
 		delete(got, "_temporary")
 		if _, success := got["_SUCCESS"]; success && !maps.Equal(got, published) {
 			t.Fatalf("after %d steps, _SUCCESS stands on %v", steps, got)
 		}
 
-		must(t, o.Publish(winners))
+		must(t, o.Publish(winners, true))
 		if got := contents(t, o.Dir); !maps.Equal(got, published) {
 			t.Fatalf("after a death at step %d and a retry, the output is %v", steps, got)
 		}
@@ -139,7 +139,7 @@ func TestASecondJobCannotTakeThePath(t *testing.T) {
 		must(t, second.Abort())
 	}
 	refuse()
-	must(t, first.Publish(winners))
+	must(t, first.Publish(winners, true))
 	refuse()
 	if got := contents(t, first.Dir); !maps.Equal(got, published) {
 		t.Errorf("the first job's output is %v", got)
@@ -150,10 +150,10 @@ func TestStalledTasksCannotHarmALaterJob(t *testing.T) {
 	later := readyToPublish(t)
 	stalled := later
 	stalled.Token = "stalled"
-	if write(stalled, attemptID(0, 7)) == nil || stalled.Publish(winners) == nil {
+	if write(stalled, attemptID(0, 7)) == nil || stalled.Publish(winners, true) == nil {
 		t.Error("a job whose directory is gone could still write or publish")
 	}
-	must(t, stalled.Abort(), later.Publish(winners), stalled.Abort())
+	must(t, stalled.Abort(), later.Publish(winners, true), stalled.Abort())
 	if got := contents(t, later.Dir); !maps.Equal(got, published) {
 		t.Errorf("the later job's output is %v", got)
 	}
@@ -166,9 +166,31 @@ func TestADamagedPartIsNotCalledASuccess(t *testing.T) {
 	} {
 		o := readyToPublish(t)
 		must(t, damage(filepath.Join(o.Dir, "_temporary", o.Token, winners[1].String(), "part-1")))
-		err := o.Publish(winners)
+		err := o.Publish(winners, true)
 		if _, success := contents(t, o.Dir)["_SUCCESS"]; err == nil || success {
 			t.Errorf("a part was %s: error %v, _SUCCESS %t", name, err, success)
 		}
+	}
+}
+
+func TestAnotherJobsSuccessIsNotTakenForOurs(t *testing.T) {
+	other := readyToPublish(t)
+	must(t, other.Publish(winners, false))
+	ours := other
+	ours.Token = "ours"
+	if err := ours.Publish(winners, false); !errors.Is(err, commit.ErrOutputRemoved) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestADanglingLinkIsNotAFreePath(t *testing.T) {
+	o := commit.Output{Files: store.Local, Dir: filepath.Join(t.TempDir(), "out"), Token: "token"}
+	must(t, os.Symlink("nowhere", o.Dir))
+	if err := commit.CheckFree(o.Files, o.Dir); !errors.Is(err, commit.ErrOutputExists) {
+		t.Errorf("got %v", err)
+	}
+	abortErr := o.Abort()
+	if _, err := os.Lstat(o.Dir); err != nil {
+		t.Errorf("an abort (%v) removed the link: %v", abortErr, err)
 	}
 }

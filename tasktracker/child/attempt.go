@@ -33,7 +33,7 @@ func (a *attempt) run(ctx context.Context) rpc.TaskResult {
 		a.logf("%s failed: %v", a.Attempt, err)
 		return rpc.TaskResult{
 			Failure:     fmt.Sprintf("%.*s", rpc.MaxDiagnosticSize, cmp.Or(err.Error(), "an error with no message")),
-			Fatal:       errors.Is(err, text.ErrBadInput) || errors.Is(err, commit.ErrOutputExists),
+			Fatal:       errors.Is(err, text.ErrBadInput) || errors.Is(err, commit.ErrOutputExists) || errors.Is(err, commit.ErrOutputRemoved),
 			LostOutputs: a.result.LostOutputs,
 		}
 	}
@@ -101,7 +101,12 @@ func (a *attempt) runCleanup() error {
 	for index, try := range a.Winners {
 		winners[index] = rpc.AttemptID{Task: rpc.TaskID{Job: a.Attempt.Task.Job, Kind: kind, Index: index}, Try: try}
 	}
-	return a.output().Publish(winners)
+	err := a.output().Publish(winners, a.Attempt.Try > 0)
+	if errors.Is(err, commit.ErrUntidy) {
+		a.logf("%v", err)
+		return nil
+	}
+	return err
 }
 
 // writePart has produce write the task's share of the job's output, and returns

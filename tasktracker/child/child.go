@@ -39,13 +39,12 @@ type child struct {
 	syslog *os.File
 }
 
-// Run serves attempts until one fails, or until the tracker ends the process.
-func Run(tracker *rpc.Parent, findJob func(name string) (Job, error)) error {
+// Run serves attempts until the tracker ends the process, or is gone.
+// It does not return.
+func Run(tracker *rpc.Parent, findJob func(name string) (Job, error)) {
 	go func() {
 		tracker.AwaitEnd()
-		// An orphan must not run on, nor may what it started. It leads its group.
-		_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
-		os.Exit(1)
+		die()
 	}()
 
 	// Input passes through the heap in chunks, while little on it stays alive. This
@@ -57,14 +56,22 @@ func Run(tracker *rpc.Parent, findJob func(name string) (Job, error)) error {
 	c := &child{tracker: tracker, files: store.Local, findJob: findJob}
 	for {
 		assignment, err := rpc.GetTask.Call(ctx, tracker, rpc.Empty{})
-		if err != nil {
-			return err
+		if err == nil {
+			result := (&attempt{child: c, Assignment: assignment}).run(ctx)
+			_, err = rpc.FinishTask.Call(ctx, tracker, result)
 		}
-		result := (&attempt{child: c, Assignment: assignment}).run(ctx)
-		if _, err := rpc.FinishTask.Call(ctx, tracker, result); err != nil || result.Failure != "" {
-			return err
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "the umbilical failed:", err)
+			die()
 		}
 	}
+}
+
+// die ends the process group that the child leads, so that whatever a task
+// started does not run on as an orphan.
+func die() {
+	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
+	os.Exit(1)
 }
 
 // enter points the process's output and working directory at an attempt's.

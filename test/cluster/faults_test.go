@@ -56,3 +56,21 @@ func TestJobGoesOnAfterAPlannedRestart(t *testing.T) {
 	c.startAll()
 	job.finish()
 }
+
+func TestReducesSurviveTheirLeader(t *testing.T) {
+	c := newCluster(t, 3, 2)
+	c.startAll()
+	job := c.holdJobAt(inAReduce)
+	c.crash(c.leader())
+	job.finish()
+	wantAll(t, job.status(), "Launched reduce tasks=2\n")
+}
+
+func TestADeadTrackerCostsNoTaskAFailure(t *testing.T) {
+	c := newCluster(t, 1, 2)
+	c.configure("mapreduce.jobtracker.expire.trackers.interval", "2000")
+	c.startAll()
+	job := c.holdJobAt(inAReduce, "-D", "mapreduce.map.maxattempts=1", "-D", "mapreduce.reduce.maxattempts=1")
+	c.crash(job.tracker)
+	job.finish()
+}

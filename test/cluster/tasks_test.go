@@ -40,7 +40,8 @@ func TestOneChildRunsManyAttemptsEachWithItsOwnLogs(t *testing.T) {
 	_, seen, _ := strings.Cut(s.parts("out")[0], "\t")
 	wantEqual(t, "what the maps of one process saw", []string{seen}, "secret= secret= secret=\n")
 
-	job := "logs/" + s.list("logs")[0]
+	run := "logs/" + s.list("logs")[0]
+	job := run + "/" + s.list(run)[0]
 	maps := slices.DeleteFunc(s.list(job), func(attempt string) bool { return !strings.Contains(attempt, "_m_") })
 	if len(maps) != len(names) {
 		t.Fatalf("the maps' logs are %q", maps)
@@ -88,4 +89,22 @@ func TestNothingIsLeftInScratchSpace(t *testing.T) {
 			return len(c.list(confDir+"/local/tasktracker-1/jobs"))+len(c.processesIn(confDir+"/local")) == 0
 		})
 	})
+}
+
+func TestTheScratchOfAKilledEmbeddedClusterGoesWithTheNext(t *testing.T) {
+	s := newShell(t)
+	s.write("tmp/mine", "")
+	s = s.with("TMPDIR=" + s.path("tmp"))
+	s.write("in", "!wait\n")
+	held := s.howdah("jar", installed("testjob"), "-D", "test.gate="+s.path("gate"), "in", "out")
+	s.eventually("the map runs", func() bool { return slices.Contains(s.list("."), "gate.reached") })
+
+	s.howdah("jar", "examples", "sleep").succeeds()
+	if left := s.list("tmp"); len(left) != 2 {
+		t.Errorf("beside a running job, the temporary files are %q", left)
+	}
+	must(t, held.cmd.Process.Kill())
+	_ = held.cmd.Wait() // it was killed
+	s.howdah("jar", "examples", "sleep").succeeds()
+	wantEqual(t, "temporary files", s.list("tmp"), "mine")
 }

@@ -51,13 +51,13 @@ func (s *shell) wantWordCount(out string) {
 	wantEqual(s.t, "beside the parts", others, "_SUCCESS")
 }
 
-// A heldJob is a word count in mid-flight: its last map waits at a gate, and
-// the others have finished.
+// A heldJob is a word count in mid-flight: its last map or one of its reduces
+// waits at a gate, and the other maps have finished.
 type heldJob struct {
 	*command
 	cluster *cluster
 	id      string
-	tracker string // where the waiting map runs
+	tracker string // where the waiting task runs
 }
 
 var (
@@ -68,13 +68,20 @@ var (
 // holdJob starts a word count of "in" into "out" on a cluster that has no other job.
 func (c *cluster) holdJob(options ...string) *heldJob {
 	c.t.Helper()
+	return c.holdJobAt(inAMap, options...)
+}
+
+const inAMap, inAReduce = "!wait", "!linger"
+
+func (c *cluster) holdJobAt(place string, options ...string) *heldJob {
+	c.t.Helper()
 	c.writeText()
-	c.write("in/wait", "!wait\n")
+	c.write("in/wait", place+"\n")
 	job := &heldJob{cluster: c, command: c.howdah(slices.Concat(
 		[]string{"jar", installed("testjob"), "-D", "test.gate=" + c.path("gate"), "-D", "mapreduce.job.reduces=2"},
 		options, []string{"in", "out"},
 	)...)}
-	c.eventually("a map waits at the gate", func() bool {
+	c.eventually("a task waits at the gate", func() bool {
 		workDir, _ := os.ReadFile(c.path("gate.reached")) // empty until then
 		job.tracker = trackerName.FindString(string(workDir))
 		return job.tracker != ""

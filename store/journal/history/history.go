@@ -43,9 +43,9 @@ func Open(path string) (*History, error) {
 	return open(path, boltfile.Options())
 }
 
-// OpenScratch makes a history that need not survive a crash.
+// OpenScratch makes a history that need not outlive the process.
 func OpenScratch(path string) (*History, error) {
-	return open(path, &bbolt.Options{NoSync: true, NoGrowSync: true, Timeout: boltfile.Options().Timeout})
+	return open(path, &bbolt.Options{NoSync: true, NoGrowSync: true, Timeout: boltfile.Options().Timeout, OpenFile: openScratchFile})
 }
 
 func open(path string, options *bbolt.Options) (*History, error) {

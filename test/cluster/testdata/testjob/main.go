@@ -1,6 +1,7 @@
 // Testjob counts words, and obeys the input lines "!fail", "!panic" and "!wait".
 // At "!wait" it writes its working directory to GATE.reached, and waits until
-// GATE exists; -D test.gate=GATE names that file.
+// GATE exists; -D test.gate=GATE names that file. The word "!linger" does the
+// same in its reduce.
 package main
 
 import (
@@ -12,7 +13,19 @@ import (
 )
 
 func main() {
-	mapred.Main(mapred.Job[string, int]{Name: "testjob", Map: countOrObey, Combine: mapred.Sum[int]})
+	mapred.Main(mapred.Job[string, int]{Name: "testjob", Map: countOrObey, Combine: mapred.Sum[int], Reduce: mapred.ReduceFunc(total)})
+}
+
+func total(t *mapred.Task[string, int], word string, counts *mapred.Values[int]) error {
+	sum := 0
+	for count := range counts.All() {
+		sum += count
+	}
+	t.Emit(word, sum)
+	if word == "!linger" {
+		return waitAt(t.Conf("test.gate"))
+	}
+	return nil
 }
 
 func countOrObey(t *mapred.Task[string, int], line string) error {

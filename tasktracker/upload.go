@@ -1,0 +1,95 @@
+package tasktracker
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"time"
+
+	"howdah/rpc"
+)
+
+const (
+	transferBufferSize = 256 << 10
+	// stallTimeout is how long a transfer may make no progress at all.
+	stallTimeout = 10 * time.Second
+)
+
+// watchful is a connection that fails when it stalls.
+type watchful struct{ conn net.Conn }
+
+func (w watchful) Read(p []byte) (int, error) {
+	if err := w.conn.SetReadDeadline(time.Now().Add(stallTimeout)); err != nil {
+		return 0, err
+	}
+	return w.conn.Read(p)
+}
+
+func (w watchful) Write(p []byte) (int, error) {
+	if err := w.conn.SetWriteDeadline(time.Now().Add(stallTimeout)); err != nil {
+		return 0, err
+	}
+	return w.conn.Write(p)
+}
+
+// serveShuffle answers another tracker's requests for map output, until it hangs
+// up. Between requests it may be silent for as long as maps take.
+func (t *Tracker) serveShuffle(ctx context.Context, conn net.Conn) {
+	requests := bufio.NewReader(conn)
+	for {
+		request, err := rpc.ReadShuffleMessage[rpc.ShuffleRequest](requests)
+		if err != nil {
+			return
+		}
+		if err := t.upload(watchful{conn}, request); err != nil {
+			if ctx.Err() == nil {
+				t.log.WithError(err).Warnf("cannot send map output to %s", conn.RemoteAddr())
+			}
+			return
+		}
+	}
+}
+
+func (t *Tracker) upload(to io.Writer, request rpc.ShuffleRequest) error {
+	segments := make([]rpc.Segment, len(request.Maps))
+	offers := make(rpc.ShuffleReply, len(request.Maps))
+	for i, id := range request.Maps {
+		if segment, ok := t.mapOutput(id, request.Partition); ok && isWhole(segment) {
+			segments[i], offers[i] = segment, rpc.ShuffleOffer{Found: true, Extent: segment.Extent}
+		}
+	}
+	if err := rpc.WriteShuffleMessage(to, offers); err != nil {
+		return err
+	}
+	for _, segment := range segments {
+		if err := sendSegment(to, segment); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isWhole(segment rpc.Segment) bool {
+	info, err := os.Stat(segment.Path)
+	return err == nil && info.Size() >= segment.Offset+segment.Length
+}
+
+func sendSegment(to io.Writer, segment rpc.Segment) error {
+	if segment.Length == 0 {
+		return nil
+	}
+	file, err := os.Open(segment.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	buffer := make([]byte, min(segment.Length, transferBufferSize))
+	sent, err := io.CopyBuffer(to, io.NewSectionReader(file, segment.Offset, segment.Length), buffer)
+	if err == nil && sent < segment.Length {
+		err = fmt.Errorf("%s is cut short", segment.Path)
+	}
+	return err
+}
