@@ -57,6 +57,9 @@ func (c *Client) Run(ctx context.Context, program rpc.Program, plan rpc.Plan) (r
 	if spec.ID, err = rpc.NewJobID.Call(ctx, c.Leader, rpc.Empty{}); err != nil {
 		return nil, err
 	}
+	if spec.Maps == 0 {
+		c.logf(warning, "The job has no input; names that start with _ or . are skipped")
+	}
 	staging := c.stagingDirOf(spec.ID, plan)
 	if spec.Files, err = c.stage(staging, program, plan); err != nil {
 		return nil, errors.Join(err, c.Files.RemoveAll(staging))

@@ -97,6 +97,11 @@ func (l *lister) addPath(name string, mayBeDir bool) error {
 	case text.IsCompressed(name):
 		return fmt.Errorf("the input %s is compressed, and howdah reads plain text only; decompress it first", name)
 	}
+	file, err := l.files.Open(name, 0)
+	if err != nil {
+		return fmt.Errorf("cannot read the input: %w", err)
+	}
+	file.Close()
 	l.found = append(l.found, InputFile{Path: name, Version: store.VersionOf(info)})
 	return nil
 }

@@ -99,6 +99,7 @@ func TestBrokenSiteFilesAreNamed(t *testing.T) {
 		"after the end":   {site() + prop("a", "b"), "after </configuration>"},
 		"no name":         {site(prop("a", "b"), "<property><value>1</value></property>"), "number 2 has no <name>"},
 		"no value":        {site("<property><name>mapreduce.job.maps</name></property>"), "no <value>"},
+		"two in one":      {site("<property><name>a</name><value>1</value><name>b</name><value>2</value></property>"), "both a and b"},
 		"not a number":    {site(prop(Maps.Name, "many")), `mapreduce.job.maps is "many"`},
 		"out of range":    {site(prop(MergeWidth.Name, "1")), "from 2 to"},
 		"NaN":             {site(prop(SlowStart.Name, "NaN")), "from 0 to 1"},

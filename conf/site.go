@@ -27,12 +27,12 @@ type property struct {
 type siteFile struct {
 	XMLName    xml.Name `xml:"configuration"`
 	Properties []struct {
-		Name      string  `xml:"name"`
-		Value     *string `xml:"value"`
-		Final     string  `xml:"final"`
-		NameAttr  string  `xml:"name,attr"`
-		ValueAttr *string `xml:"value,attr"`
-		FinalAttr string  `xml:"final,attr"`
+		Names     []string `xml:"name"`
+		Value     *string  `xml:"value"`
+		Final     string   `xml:"final"`
+		NameAttr  string   `xml:"name,attr"`
+		ValueAttr *string  `xml:"value,attr"`
+		FinalAttr string   `xml:"final,attr"`
 	} `xml:"property"`
 	Others []struct{ XMLName xml.Name } `xml:",any"`
 }
@@ -40,14 +40,17 @@ type siteFile struct {
 func (all properties) readFile(path string) error {
 	text, err := readText(path)
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot read a configuration file: %w", err)
 	}
 	site, err := parseSite(text)
 	if err != nil {
 		return fmt.Errorf("%s is not a valid site file: %w", path, err)
 	}
 	for i, p := range site.Properties {
-		name := currentName(strings.TrimSpace(cmp.Or(p.Name, p.NameAttr)))
+		if len(p.Names) > 1 {
+			return fmt.Errorf("%s: one <property> names both %s and %s; give each its own", path, p.Names[0], p.Names[1])
+		}
+		name := currentName(strings.TrimSpace(cmp.Or(append(p.Names, p.NameAttr)...)))
 		value := cmp.Or(p.Value, p.ValueAttr)
 		_, known := registry[name]
 		switch {

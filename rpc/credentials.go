@@ -30,7 +30,7 @@ func LoadCredentials(dir, holder string) (*Credentials, error) {
 	path := filepath.Join(dir, holder+".pem")
 	own, err := tls.LoadX509KeyPair(path, path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot load the key of %s from %s: %w; `howdah init` makes a cluster's keys", holder, path, rootCause(err))
+		return nil, fmt.Errorf("cannot load the key of %s from %s: %w; copy it from the directory that `howdah init` made, which has keys for the daemons that it was asked for", holder, path, rootCause(err))
 	}
 	path = filepath.Join(dir, authorityFile)
 	trusted, err := os.ReadFile(path)

@@ -32,6 +32,8 @@ type FileSystem interface {
 	// Locations says which machines hold a range of a file, if any do.
 	Locations(path string, offset, length int64) ([]rpc.Location, error)
 
+	// CheckWritable fails if this user could not make an entry in dir.
+	CheckWritable(dir string) error
 	Mkdir(dir string, perm fs.FileMode) error
 	MkdirAll(dir string) error
 	// Rename is atomic, and replaces a file.

@@ -7,7 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"howdah/rpc"
 )
@@ -55,17 +56,23 @@ func (local) SyncDir(dir string) error {
 	}
 	defer file.Close()
 	// Some network file systems have no way, and no need, to sync a directory.
-	if err := file.Sync(); !errors.Is(err, syscall.EINVAL) {
+	if err := file.Sync(); !errors.Is(err, unix.EINVAL) {
 		return err
 	}
 	return nil
 }
 
-func (local) RemoveDir(dir string) error {
-	if err := syscall.Rmdir(dir); err != nil {
-		return &fs.PathError{Op: "rmdir", Path: dir, Err: err}
+func (local) CheckWritable(dir string) error {
+	return withPath("write in", dir, unix.Access(dir, unix.W_OK|unix.X_OK))
+}
+
+func (local) RemoveDir(dir string) error { return withPath("rmdir", dir, unix.Rmdir(dir)) }
+
+func withPath(op, path string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	return &fs.PathError{Op: op, Path: path, Err: err}
 }
 
 // A mounted file is as near to one machine as to another.

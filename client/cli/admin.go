@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -77,7 +78,8 @@ func printClusterStatus(cmd *cli.Context, c *conf.Config) error {
 		return err
 	}
 	if !cmd.Bool("json") {
-		return writeClusterStatus(cmd.App.Writer, status)
+		workers, _ := c.TaskTrackers() // a client's host need not have the list
+		return writeClusterStatus(cmd.App.Writer, status, workers)
 	}
 	if status.TaskTrackers == nil {
 		status.TaskTrackers = []rpc.TaskTrackerStatus{} // [], which a script can loop over, and not null
@@ -87,7 +89,7 @@ func printClusterStatus(cmd *cli.Context, c *conf.Config) error {
 	return encoder.Encode(status)
 }
 
-func writeClusterStatus(w io.Writer, status rpc.ClusterStatus) error {
+func writeClusterStatus(w io.Writer, status rpc.ClusterStatus, workers []conf.Daemon) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Leader: %s (term %d)\nLive jobs: %d\n", status.Leader, status.Term, status.LiveJobs)
 	fmt.Fprint(table, "\nJOBTRACKER\tADDRESS\tSTATE\n")
@@ -103,6 +105,11 @@ func writeClusterStatus(w io.Writer, status rpc.ClusterStatus) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d/%d\t%d/%d\n",
 			t.Name, client.Printable(t.Address), state, client.Printable(t.Rack),
 			t.RunningMaps, t.MapSlots, t.RunningReduces, t.ReduceSlots)
+	}
+	for _, worker := range workers {
+		if !slices.ContainsFunc(status.TaskTrackers, func(t rpc.TaskTrackerStatus) bool { return t.Name == worker.Name }) {
+			fmt.Fprintf(table, "%s\t%s\tdown\t-\t-\t-\n", worker.Name, worker.Address)
+		}
 	}
 	return table.Flush()
 }

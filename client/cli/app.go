@@ -28,8 +28,9 @@ func Main() { os.Exit(runApp(os.Args, os.Stdout, os.Stderr)) }
 // runApp is the one place where an error becomes a message and an exit code.
 func runApp(args []string, stdout, stderr io.Writer) (exitCode int) {
 	app := &cli.App{
-		Name:  "howdah",
-		Usage: "a MapReduce cluster in one binary",
+		Name:    "howdah",
+		Version: version,
+		Usage:   "a MapReduce cluster in one binary",
 		Description: "HOWDAH_CONF_DIR (else HADOOP_CONF_DIR) names the configuration directory.\n" +
 			"With no JobTracker configured, a job runs on an embedded cluster.",
 		Commands: []*cli.Command{

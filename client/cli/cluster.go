@@ -30,6 +30,9 @@ func connect(c *conf.Config) (*rpc.Leader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Dir() == "" && !conf.KeysDir.IsSet(c) {
+		return nil, errors.New("a cluster admits only those who hold its keys; set HOWDAH_CONF_DIR to the directory that `howdah init` made for it")
+	}
 	keys, err := rpc.LoadCredentials(conf.KeysDir.Get(c), rpc.UserHolder)
 	if err != nil {
 		return nil, err

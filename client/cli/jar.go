@@ -22,6 +22,8 @@ import (
 // interruptedExit is what shells report for a command that Ctrl-C ended.
 const interruptedExit = 130
 
+var errInterrupted = errors.New("interrupted")
+
 func jarCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "jar",

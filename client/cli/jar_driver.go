@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"sync/atomic"
@@ -43,7 +42,7 @@ func (d *driverHost) run(ctx context.Context) error {
 		if jobErr := d.jobErr.Load(); jobErr != nil {
 			return *jobErr
 		}
-		return errors.New("interrupted")
+		return errInterrupted
 	case rpc.CodeOf(greetingErr) == rpc.Refused:
 		return fmt.Errorf("cannot run %s: %w", d.name, greetingErr)
 	case !d.introduced.Load():

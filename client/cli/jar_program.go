@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -50,8 +51,8 @@ func findProgram(ctx context.Context, name string) (program rpc.Program, discard
 		discard = func() { _ = os.RemoveAll(buildDir) } // the system clears what is left
 		program.Path, err = build(ctx, program.Path, info.IsDir(), buildDir)
 	}
-	if err == nil && !linksHowdah(program.Path) {
-		err = fmt.Errorf("%s is not a howdah job: a job is a Go program whose main calls Main of howdah/client/mapred", name)
+	if err == nil {
+		err = checkProgram(name, program.Path)
 	}
 	if err != nil {
 		discard()
@@ -73,16 +74,30 @@ func build(ctx context.Context, source string, isDir bool, buildDir string) (exe
 	compiler := exec.CommandContext(ctx, "go", "build", "-o", executable, "./"+target)
 	// Without cgo the program needs no library on the trackers. The user's own
 	// setting comes later, and so wins.
-	compiler.Env = append([]string{"CGO_ENABLED=0"}, os.Environ()...)
+	compiler.Env = append([]string{"CGO_ENABLED=0", "GOTMPDIR=" + buildDir}, os.Environ()...)
 	compiler.Dir, compiler.Stderr = dir, os.Stderr
-	if err := compiler.Run(); err != nil {
-		return "", fmt.Errorf("cannot build %s: %w", source, err)
+	if err := compiler.Run(); ctx.Err() != nil {
+		return "", errInterrupted
+	} else if err != nil {
+		return "", fmt.Errorf("cannot build %s: %w; a job is a Go module with a `replace howdah => DIR` line, after `go mod tidy`", source, err)
 	}
 	return executable, nil
 }
 
-// linksHowdah looks into a program, since running a stranger could do anything.
-func linksHowdah(executable string) bool {
+// checkProgram looks into a program, since running a stranger could do anything.
+func checkProgram(name, executable string) error {
 	info, err := buildinfo.ReadFile(executable)
-	return err == nil && slices.ContainsFunc(append(info.Deps, &info.Main), func(m *debug.Module) bool { return m.Path == howdahModule })
+	isHowdah := func(m *debug.Module) bool { return m.Path == howdahModule }
+	if err != nil || info.Path == howdahModule || !slices.ContainsFunc(append(info.Deps, &info.Main), isHowdah) {
+		return fmt.Errorf("%s is not a howdah job: a job is a Go program whose main calls Main of howdah/client/mapred", name)
+	}
+	for _, s := range info.Settings {
+		if s.Key == "GOOS" && s.Value != runtime.GOOS || s.Key == "GOARCH" && s.Value != runtime.GOARCH {
+			return fmt.Errorf("%s was built with %s=%s; build it for %s/%s", name, s.Key, s.Value, runtime.GOOS, runtime.GOARCH)
+		}
+	}
+	if _, err := exec.LookPath(executable); err != nil {
+		return fmt.Errorf("%s is not executable; use chmod +x on it", name)
+	}
+	return nil
 }

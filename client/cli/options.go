@@ -2,7 +2,9 @@ package cli
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"howdah/client"
@@ -43,15 +45,25 @@ func parseGenericOptions(args []string) (c *conf.Config, rest []string, err erro
 	return c, rest, nil
 }
 
+// warnOfIdleSettings leaves a cluster's site files to its daemons' logs.
 func warnOfIdleSettings(c *conf.Config, typed []conf.Setting) {
-	jobTrackers, _ := c.JobTrackers() // an error is reported where they are needed
-	for _, setting := range typed {
-		name := client.Printable(setting.Name)
-		if conf.Unused(setting.Name) {
-			fmt.Fprintf(os.Stderr, "howdah: warning: %s has no effect; docs/configuration.md lists the keys that do\n", name)
-		} else if conf.ForDaemons(setting.Name) && len(jobTrackers) > 0 {
-			fmt.Fprintf(os.Stderr, "howdah: warning: %s has no effect on a running cluster; put it in a site file and restart the daemons\n", name)
+	jobTrackers, err := c.JobTrackers() // an error is reported where they are needed
+	var names []string
+	if err == nil && len(jobTrackers) == 0 {
+		names = slices.Sorted(maps.Keys(c.Values()))
+	} else {
+		for _, setting := range typed {
+			names = append(names, setting.Name)
 		}
+		warnOf(names, conf.ForDaemons, "on a running cluster", "put it in a site file and restart the daemons")
+	}
+	warnOf(names, conf.Unused, "in howdah", "docs/configuration.md lists the keys that have one")
+}
+
+func warnOf(names []string, idle func(string) bool, where, remedy string) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !idle(name) })
+	if len(names) > 0 {
+		fmt.Fprintf(os.Stderr, "howdah: warning: no effect %s: %s; %s\n", where, client.Printable(strings.Join(names, ", ")), remedy)
 	}
 }
 

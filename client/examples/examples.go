@@ -13,12 +13,10 @@ var Program = mapred.Program{
 func drive(d *mapred.Driver) error {
 	if len(d.Args) > 0 {
 		switch name, args := d.Args[0], d.Args[1:]; name {
-		case wordCount.Name:
-			return runOnFiles(d, wordCount, args, nil)
+		case wordCount.Name, sumBy.Name:
+			return runOnFiles(d, name, args, nil)
 		case sortLines.Name:
-			return runOnFiles(d, sortLines, args, joinKeyAndValue)
-		case sumBy.Name:
-			return runOnFiles(d, sumBy, args, nil)
+			return runOnFiles(d, name, args, joinKeyAndValue)
 		case sleep.Name:
 			return runSleep(d, args)
 		}
@@ -26,11 +24,12 @@ func drive(d *mapred.Driver) error {
 	return d.Usage("wordcount|sort|sumby INPUT... OUTPUT, or " + sleepUsage)
 }
 
-func runOnFiles(d *mapred.Driver, job mapred.Definition, args []string, conf map[string]string) error {
-	if len(args) < 2 {
-		return d.Usage(d.Args[0] + " INPUT... OUTPUT")
+func runOnFiles(d *mapred.Driver, job string, args []string, conf map[string]string) error {
+	run, err := mapred.ParseFiles(args)
+	if err != nil {
+		return err
 	}
-	last := len(args) - 1
-	_, err := d.Run(job, mapred.Run{Input: mapred.TextFiles(args[:last]...), Output: args[last], Conf: conf})
+	run.Conf = conf
+	_, err = d.Run(job, run)
 	return err
 }

@@ -57,7 +57,7 @@ func runSleep(d *mapred.Driver, args []string) error {
 	if err := flags.Parse(args); err != nil || flags.NArg() > 0 {
 		return d.Usage(sleepUsage)
 	}
-	_, err = d.Run(sleep, mapred.Run{Input: mapred.Numbers(int(*maps)), Conf: map[string]string{
+	_, err = d.Run(sleep.Name, mapred.Run{Input: mapred.Numbers(int(*maps)), Conf: map[string]string{
 		reducesKey:    fmt.Sprint(*reduces),
 		mapTimeKey:    fmt.Sprint(*mapTime, "ms"),
 		reduceTimeKey: fmt.Sprint(*reduceTime, "ms"),

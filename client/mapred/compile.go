@@ -39,7 +39,12 @@ func (j Job[K, V]) compile() child.Job {
 		},
 		NewReducer: func(task *child.Task, in *child.Group, out child.Sink) func(string) error {
 			reduce := reducer.start(task, &Values[V]{group: in, codec: values}, out)
-			return func(key string) error { return reduce(keys.decodeKey(key)) }
+			return func(key string) error {
+				if err := reduce(keys.decodeKey(key)); err != nil {
+					return fmt.Errorf("key %.80q: %w", keys.appendText(nil, keys.decodeKey(key)), err)
+				}
+				return nil
+			}
 		},
 	}
 	if combine := j.Combine; combine != nil {

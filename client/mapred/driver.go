@@ -3,8 +3,10 @@ package mapred
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"howdah/client"
 	"howdah/conf"
@@ -34,10 +36,28 @@ type Run struct {
 	Conf map[string]string
 }
 
+// ParseFiles makes a Run of the usual arguments: one or more inputs for
+// [TextFiles], and then the output directory.
+func ParseFiles(args []string) (Run, error) {
+	for _, arg := range args {
+		if arg == "" {
+			return Run{}, errors.New("an argument is empty; want INPUT... OUTPUT")
+		}
+		if strings.HasPrefix(arg, "-") {
+			return Run{}, fmt.Errorf("unknown option %s; see `howdah jar --help`, or write ./%[1]s for a path", arg)
+		}
+	}
+	if len(args) < 2 {
+		return Run{}, errors.New("too few arguments; want INPUT... OUTPUT")
+	}
+	last := len(args) - 1
+	return Run{Input: TextFiles(args[:last]...), Output: args[last]}, nil
+}
+
 // An Input is the lines that a job's maps read.
 type Input struct {
 	paths   []string
-	numbers int
+	numbers *int
 }
 
 // TextFiles is the lines of some files. A path may be a file, a directory, a
@@ -47,7 +67,7 @@ func TextFiles(paths ...string) Input { return Input{paths: paths} }
 
 // Numbers is the lines "0" to n-1, each with a map of its own.
 // It is for jobs that compute, and read nothing.
-func Numbers(n int) Input { return Input{numbers: n} }
+func Numbers(n int) Input { return Input{numbers: &n} }
 
 // Counters is a finished job's counters.
 type Counters struct{ all rpc.Counters }
@@ -63,11 +83,14 @@ func (d *Driver) Usage(args string) error {
 	return fmt.Errorf("usage: %s [-D KEY=VALUE]... %s", d.command, args)
 }
 
-// Run runs one of the program's Jobs, and waits until it has finished.
-// If it succeeded, its output is whole, and has a _SUCCESS file.
-func (d *Driver) Run(job Definition, run Run) (Counters, error) {
+// Run runs the one of the program's Jobs that has this name, and waits until it
+// has finished. If it succeeded, its output is whole, and has a _SUCCESS file.
+//
+// It takes a name because tasks do: a function that the driver made or changed
+// could not reach them.
+func (d *Driver) Run(name string, run Run) (Counters, error) {
 	ctx := context.Background()
-	job, err := d.program.find(job.name()) // the one that tasks will find
+	job, err := d.program.find(name)
 	if err != nil {
 		return Counters{}, err
 	}
@@ -87,6 +110,9 @@ func (d *Driver) plan(ctx context.Context, job Definition, run Run) (rpc.Plan, e
 	if err := job.check(conf.Reduces.Get(settings)); err != nil {
 		return rpc.Plan{}, err
 	}
+	if len(run.Input.paths) == 0 && run.Input.numbers == nil {
+		return rpc.Plan{}, fmt.Errorf("the job %s was given no Input", job.name())
+	}
 	files, err := client.ListInput(store.Local, settings, run.Input.paths)
 	if err != nil {
 		return rpc.Plan{}, err
@@ -100,10 +126,10 @@ func (d *Driver) plan(ctx context.Context, job Definition, run Run) (rpc.Plan, e
 	if err != nil {
 		return plan, err
 	}
-	if run.Input.paths != nil {
+	if run.Input.numbers == nil {
 		plan.Splits, err = client.CutSplits(files, settings, slots.Map)
 	} else {
-		plan.Splits, err = numberSplits(run.Input.numbers)
+		plan.Splits, err = numberSplits(*run.Input.numbers)
 	}
 	plan.Reduces = client.CountReduces(plan.Splits, settings, slots.Reduce)
 	plan.Boundaries = chooseBoundaries(job, plan, settings)

@@ -12,15 +12,14 @@ import (
 	"howdah/tasktracker/child"
 )
 
-// Main is the whole of a program that runs one job. Its arguments are one or
-// more input paths, and then the output directory. It does not return.
+// Main is the whole of a program that runs one job, with the arguments of
+// [ParseFiles]. It does not return.
 func Main(job Definition) {
 	Program{Jobs: []Definition{job}, Drive: func(d *Driver) error {
-		if len(d.Args) < 2 {
-			return d.Usage("INPUT... OUTPUT")
+		run, err := ParseFiles(d.Args)
+		if err == nil {
+			_, err = d.Run(job.name(), run)
 		}
-		last := len(d.Args) - 1
-		_, err := d.Run(job, Run{Input: TextFiles(d.Args[:last]...), Output: d.Args[last]})
 		return err
 	}}.Main()
 }

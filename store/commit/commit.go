@@ -52,14 +52,21 @@ func (o Output) own() string       { return path.Join(o.temporary(), o.Token) }
 
 // CheckFree fails unless a job could take dir for its output.
 func CheckFree(files store.FileSystem, dir string) error {
-	_, err := files.Lstat(dir)
-	switch {
-	case err == nil:
-		return taken(dir)
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
+	if _, err := files.Lstat(path.Join(dir, temporaryName)); err == nil {
+		return fmt.Errorf("Output directory %s %w, with the work of a job that is running or was cut short; name another, or remove it once no job runs", dir, ErrOutputExists)
 	}
-	return fmt.Errorf("cannot use the output directory: %w", err)
+	_, err := files.Lstat(dir)
+	if err == nil {
+		return taken(dir)
+	}
+	for parent := dir; errors.Is(err, fs.ErrNotExist) && parent != "/"; {
+		parent = path.Dir(parent)
+		err = files.CheckWritable(parent)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot create the output directory %s: %w", dir, err)
+	}
+	return nil
 }
 
 func taken(dir string) error {

@@ -162,6 +162,9 @@ func (r *Reader) discard(n int) {
 func (r *Reader) seekFirstLine() error {
 	r.read()
 	if r.start == 0 {
+		if r.end == 0 && len(r.unread) > 0 {
+			return fmt.Errorf("%w: %s has content, but says that its size is 0; copy it to an ordinary file", ErrBadInput, r.path)
+		}
 		if bytes.HasPrefix(r.unread, []byte(byteOrderMark)) {
 			r.discard(len(byteOrderMark))
 			r.end = max(r.end, r.next+1) // the first line is this split's, however short it is

@@ -99,7 +99,10 @@ func TestEndingsAtTheEdgeOfARead(t *testing.T) {
 func TestBadInputIsNamed(t *testing.T) {
 	changed := wholeFile(t, "a\n")
 	changed.Version.Modified--
+	sizeless := wholeFile(t, "like a file in /proc\n")
+	sizeless.Length = 0
 	for want, split := range map[string]rpc.Split{
+		"its size is 0":                 sizeless,
 		"more than 100 bytes at byte 3": wholeFile(t, "ok\n"+strings.Repeat("x", 101)+"\n"),
 		"more than 100 bytes at byte 0": wholeFile(t, strings.Repeat("x", 1<<20)),
 		"UTF-16":                        wholeFile(t, "\xff\xfea\x00\n\x00"),

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"runtime/debug"
 	"sync"
 	"syscall"
@@ -71,9 +72,13 @@ func (a *attempt) perform(ctx context.Context) (err error) {
 // recoverInto, when deferred, turns a panic into an error that shows its stack.
 func recoverInto(err *error) {
 	if value := recover(); value != nil {
-		*err = fmt.Errorf("panic: %v\n\n%s", value, debug.Stack())
+		stack := debug.Stack()
+		*err = fmt.Errorf("panic: %v\n%s", value, stack[len(recoveryFrames.Find(stack)):])
 	}
 }
+
+// recoveryFrames are those above the one that panicked.
+var recoveryFrames = regexp.MustCompile(`^(?s:.*?)\npanic\(.*\n.*\n`)
 
 func (a *attempt) output() commit.Output {
 	return commit.Output{Files: a.files, Dir: a.plan.Output, Token: a.plan.Token}

@@ -36,6 +36,7 @@ func TestJobSurvivesATaskTracker(t *testing.T) {
 	job := c.holdJob()
 	c.crash(job.tracker)
 	job.finish()
+	wantAll(t, c.howdah("admin", "status").succeeds(), c.address(job.tracker)+"  down")
 }
 
 func TestJobSurvivesTheWholeCluster(t *testing.T) {

@@ -55,7 +55,7 @@ func (s *shell) moduleFrom(document string) (program string, offline *shell) {
 func TestManualsJob(t *testing.T) {
 	_, s := newShell(t).moduleFrom("docs/jobs.md")
 	s.write("in", "a x 1\nb x 5\na x 2\nshort\n")
-	wantAll(t, s.howdah("jar", "./myjob", "3", "in", "out").succeeds(), "short lines: 1\n")
+	wantAll(t, s.howdah("jar", "./myjob", "-column", "3", "in", "out").succeeds(), "short lines: 1\n")
 	wantEqual(t, "output", s.parts("out"), "a\t1.5\nb\t5\n")
 }
 

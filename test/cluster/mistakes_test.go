@@ -12,6 +12,11 @@ func TestJobThatCannotStart(t *testing.T) {
 		s.howdah("jar", "examples", "wordcount", "in", "precious").refuses("precious", "already exists")
 		s.howdah("jar", "./not-a-job", "in", "out").refuses("not a howdah job")
 		s.howdah("jar", "./no-such-program", "in", "out").refuses("no-such-program")
+		s.howdah("jar", installed("howdah"), "in", "out").refuses("not a howdah job")
+		s.howdah("jar", "examples", "wordcount", "in", "").refuses("an argument is empty")
+		s.howdah("jar", "examples", "wordcount", "in", "out", "-v").refuses("unknown option -v")
+		s.howdah("jar", "examples", "wordcount", "in", "in/out").refuses("cannot create the output directory")
+		s.howdah("jar", installed("probes"), "unlisted", "in", "out").fails("not among the program's Jobs")
 
 		wantEqual(t, "the existing output", append(s.list("precious"), s.read("precious/part-00000")), "part-00000", "earlier results\n")
 		s.wantAbsent("out")

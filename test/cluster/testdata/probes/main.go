@@ -14,27 +14,16 @@ import (
 	"howdah/client/mapred"
 )
 
-var jobs = map[string]mapred.Definition{}
-
 func main() {
-	program := mapred.Program{Drive: func(d *mapred.Driver) error {
-		counters, err := d.Run(jobs[d.Args[0]], mapred.Run{Input: mapred.TextFiles(d.Args[1]), Output: d.Args[2]})
+	mapred.Program{Jobs: []mapred.Definition{mean, whoami, crash, hotkey, vandal}, Drive: func(d *mapred.Driver) error {
+		counters, err := d.Run(d.Args[0], mapred.Run{Input: mapred.TextFiles(d.Args[1]), Output: d.Args[2]})
 		fmt.Println("lines:", counters.Get("probes", "lines"))
 		return err
-	}}
-	for _, job := range jobs {
-		program.Jobs = append(program.Jobs, job)
-	}
-	program.Main()
-}
-
-func define[K, V mapred.Scalar](job mapred.Job[K, V]) bool {
-	jobs[job.Name] = job
-	return true
+	}}.Main()
 }
 
 // mean averages the second field by the first, which is a number.
-var _ = define(mapred.Job[int, float64]{
+var mean = mapred.Job[int, float64]{
 	Name: "mean",
 	Map: func(t *mapred.Task[int, float64], line string) error {
 		var key int
@@ -52,10 +41,10 @@ var _ = define(mapred.Job[int, float64]{
 		t.Emit(fmt.Sprint("key ", key), sum/count)
 		return nil
 	}),
-})
+}
 
 // whoami tells of the process that each map runs in.
-var _ = define(mapred.Job[int, string]{
+var whoami = mapred.Job[int, string]{
 	Name: "whoami",
 	Map: func(t *mapred.Task[int, string], line string) error {
 		fmt.Println("out:", line)
@@ -64,10 +53,10 @@ var _ = define(mapred.Job[int, string]{
 		return nil
 	},
 	Combine: func(a, b string) string { return a + " " + b },
-})
+}
 
 // crash ends its process at each line the first time, and passes it on later.
-var _ = define(mapred.Job[string, int]{
+var crash = mapred.Job[string, int]{
 	Name: "crash",
 	Map: func(t *mapred.Task[string, int], line string) error {
 		t.Count("probes", "lines", 1)
@@ -82,10 +71,10 @@ var _ = define(mapred.Job[string, int]{
 		go panic("from another goroutine")
 		select {}
 	},
-})
+}
 
 // hotkey gives one key a kilobyte for each number up to its line's.
-var _ = define(mapred.Job[string, string]{
+var hotkey = mapred.Job[string, string]{
 	Name: "hotkey",
 	Map: func(t *mapred.Task[string, string], line string) error {
 		n, err := strconv.Atoi(line)
@@ -113,11 +102,11 @@ var _ = define(mapred.Job[string, string]{
 		t.Emit(key, size)
 		return nil
 	}),
-})
+}
 
 // vandal counts its lines. At "damage" it flips a byte in the output of each map
 // that has finished on its tracker.
-var _ = define(mapred.Job[string, int]{
+var vandal = mapred.Job[string, int]{
 	Name: "vandal",
 	Map: func(t *mapred.Task[string, int], line string) error {
 		t.Emit(line, 1)
@@ -133,4 +122,4 @@ var _ = define(mapred.Job[string, int]{
 		return err
 	},
 	Combine: mapred.Sum[int],
-})
+}
