@@ -38,9 +38,11 @@ type Reader struct {
 	unread  []byte // read from source, and not yet in a chunk
 	drained bool   // source has no more
 	chunk   string // whole lines that are yet to be returned
-	hasCR   bool   // whether the chunk needs the slower search
 	next    int64  // the offset of the chunk's first byte
 	current int64  // the offset of the line last returned
+	// These are what find last said, and hold until next has passed them.
+	nextCR, nextLF int64
+
 	reached atomic.Int64
 	err     error
 }
@@ -97,19 +99,30 @@ func (r *Reader) Next() (string, bool) {
 }
 
 // measureLine returns the sizes of the chunk's first line and of its ending.
+// Two searches for a byte are far quicker than one for either.
 func (r *Reader) measureLine() (length, ending int) {
-	if r.hasCR {
-		length = strings.IndexAny(r.chunk, "\r\n")
-	} else {
-		length = strings.IndexByte(r.chunk, '\n')
+	if r.nextCR < r.next {
+		r.nextCR = r.find('\r')
 	}
+	if r.nextLF < r.next {
+		r.nextLF = r.find('\n')
+	}
+	length = int(min(r.nextCR, r.nextLF) - r.next)
 	switch {
-	case length < 0:
-		return len(r.chunk), 0
-	case r.hasCR && strings.HasPrefix(r.chunk[length:], "\r\n"):
+	case length == len(r.chunk):
+		return length, 0
+	case r.nextLF == r.nextCR+1 && length+1 < len(r.chunk):
 		return length, 2
 	}
 	return length, 1
+}
+
+// find returns the offset of the chunk's first such byte, or else of its end.
+func (r *Reader) find(b byte) int64 {
+	if i := strings.IndexByte(r.chunk, b); i >= 0 {
+		return r.next + int64(i)
+	}
+	return r.next + int64(len(r.chunk))
 }
 
 // fill makes a chunk of at least one whole line, unless there is none left.
@@ -132,7 +145,7 @@ func (r *Reader) fill() bool {
 		}
 	}
 	r.chunk = string(r.unread[:size])
-	r.hasCR = strings.IndexByte(r.chunk, '\r') >= 0
+	r.nextCR, r.nextLF = r.find('\r'), r.find('\n')
 	r.unread = r.unread[:copy(r.unread, r.unread[size:])]
 	return size > 0
 }

@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"howdah/tasktracker/segment"
 )
@@ -28,7 +29,7 @@ type table struct {
 	waiting  int
 	seed     maphash.Seed
 	scramble segment.Head
-	touched  uint64 // keeps the compiler from dropping the loads in flush
+	touched  uint64 // keeps the compiler from dropping the loads that only prefetch
 }
 
 // A slot is free if its key is zero. If the key is Partial, High is the hash of
@@ -197,18 +198,31 @@ func (t *table) resize(slots int) error {
 // empty evicts every key.
 func (t *table) empty() {
 	short := make([]byte, 0, segment.HeadSize+1)
-	for i := range t.slots {
-		switch s := &t.slots[i]; {
-		case s.key.Low == 0:
-			continue
-		case s.key.Partial():
-			t.evict(t.storedKey(s.key), s.value)
-		default:
-			t.evict(borrow(s.key.AppendKey(short)), s.value)
+	for batch := range slices.Chunk(t.slots, 2*batchSize) {
+		if len(t.longKeys) > 0 {
+			t.prefetchKeys(batch)
 		}
-		t.slots[i] = slot{}
+		for i := range batch {
+			switch s := &batch[i]; {
+			case s.key.Low == 0:
+			case s.key.Partial():
+				t.evict(t.storedKey(s.key), s.value)
+			default:
+				t.evict(borrow(s.key.AppendKey(short)), s.value)
+			}
+		}
+		clear(batch)
 	}
 	t.used, t.longKeys = 0, t.longKeys[:0]
+}
+
+func (t *table) prefetchKeys(batch []slot) {
+	for i := range batch {
+		if batch[i].key.Partial() {
+			key := t.storedKey(batch[i].key)
+			t.touched += uint64(key[0] + key[len(key)-1])
+		}
+	}
 }
 
 // finish evicts everything at the end of a task. The next task is likely to be
