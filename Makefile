@@ -43,7 +43,7 @@ demo: build
 
 # Go's test cache cannot see the binary and scripts that test/cluster runs.
 test:
-	go test -count=1 $(RACE) ./...
+	CGO_ENABLED=$(if $(RACE),1,0) go test -count=1 $(RACE) ./...
 
 lint:
 	golangci-lint run
