@@ -180,7 +180,7 @@ func TestKeysAreTyped(t *testing.T) {
 }
 
 func TestEveryDefaultIsValid(t *testing.T) {
-	for _, d := range Declarations() {
+	for _, d := range declarations() {
 		if _, err := FromValues(map[string]string{d.Name: d.Default}); err != nil {
 			t.Error(err)
 		}

@@ -5,11 +5,24 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
 
 var update = flag.Bool("update", false, "rewrite the table of keys in docs/configuration.md")
+
+// declarations returns every key, ordered by name.
+func declarations() []Declaration {
+	var all []Declaration
+	for name, entry := range registry {
+		if name == entry.Name {
+			all = append(all, entry.Declaration)
+		}
+	}
+	slices.SortFunc(all, func(a, b Declaration) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}
 
 func readFile(t *testing.T, path string) string {
 	t.Helper()
@@ -78,7 +91,7 @@ func keyTable() string {
 	}
 	var table strings.Builder
 	table.WriteString("| Key | Default | Meaning | Hadoop 1 name |\n|---|---|---|---|\n")
-	for _, d := range Declarations() {
+	for _, d := range declarations() {
 		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", code(d.Name), code(d.Default), d.Meaning, code(d.OldName))
 	}
 	return table.String()

@@ -79,18 +79,6 @@ func declare[T any](parse func(string) (T, error), d Declaration) Key[T] {
 	return Key[T]{d, parse}
 }
 
-// Declarations returns every key, ordered by name.
-func Declarations() []Declaration {
-	var all []Declaration
-	for name, entry := range registry {
-		if name == entry.Name {
-			all = append(all, entry.Declaration)
-		}
-	}
-	slices.SortFunc(all, func(a, b Declaration) int { return strings.Compare(a.Name, b.Name) })
-	return all
-}
-
 // Unused reports whether name looks like a setting of Hadoop or howdah, and yet
 // has no effect. Any other name is a job's own business.
 func Unused(name string) bool {

@@ -1,5 +1,7 @@
 package rpc
 
+import "strings"
+
 // What TaskTrackers ask of the leading JobTracker. A tracker's name is the one
 // in its certificate.
 var (
@@ -58,6 +60,11 @@ func (s AttemptState) Finished() bool { return s >= AttemptSucceeded }
 
 // MaxDiagnosticSize caps the text that explains an attempt's end.
 const MaxDiagnosticSize = 8 << 10
+
+// ClipDiagnostic makes text valid UTF-8 of at most MaxDiagnosticSize bytes.
+func ClipDiagnostic(text string) string {
+	return strings.ToValidUTF8(text[:min(len(text), MaxDiagnosticSize)], "?")
+}
 
 // An AttemptReport is a tracker's word on one attempt.
 type AttemptReport struct {

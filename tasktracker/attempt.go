@@ -110,10 +110,10 @@ func (t *Tracker) finish(a *attempt, reusable *process, result rpc.TaskResult) {
 		report.State, report.Diagnostic = rpc.AttemptKilled, "killed"
 		log.Info("killed")
 	case len(result.LostOutputs) > 0:
-		report.State, report.Diagnostic, report.LostOutputs = rpc.AttemptKilled, clip(result.Failure), result.LostOutputs
+		report.State, report.Diagnostic, report.LostOutputs = rpc.AttemptKilled, rpc.ClipDiagnostic(result.Failure), result.LostOutputs
 		log.Warnf("stopped by a map's output: %q", report.Diagnostic)
 	case result.Failure != "":
-		report.State, report.Diagnostic, report.Fatal = rpc.AttemptFailed, clip(result.Failure), result.Fatal
+		report.State, report.Diagnostic, report.Fatal = rpc.AttemptFailed, rpc.ClipDiagnostic(result.Failure), result.Fatal
 		headline, _, _ := strings.Cut(report.Diagnostic, "\n")
 		log.Warnf("failed: %q", headline)
 	default:
@@ -125,10 +125,6 @@ func (t *Tracker) finish(a *attempt, reusable *process, result rpc.TaskResult) {
 	}
 	a.report = report
 	t.interrupt()
-}
-
-func clip(diagnostic string) string {
-	return strings.ToValidUTF8(diagnostic[:min(len(diagnostic), rpc.MaxDiagnosticSize)], "?")
 }
 
 // digestOf sums up a map's output, to tell whether a rerun gave the same.

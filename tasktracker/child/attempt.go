@@ -33,7 +33,7 @@ func (a *attempt) run(ctx context.Context) rpc.TaskResult {
 	if err := a.perform(ctx); err != nil {
 		a.logf("%s failed: %v", a.Attempt, err)
 		return rpc.TaskResult{
-			Failure:     fmt.Sprintf("%.*s", rpc.MaxDiagnosticSize, cmp.Or(err.Error(), "an error with no message")),
+			Failure:     rpc.ClipDiagnostic(cmp.Or(err.Error(), "an error with no message")),
 			Fatal:       errors.Is(err, text.ErrBadInput) || errors.Is(err, commit.ErrOutputExists) || errors.Is(err, commit.ErrOutputRemoved),
 			LostOutputs: a.result.LostOutputs,
 		}
