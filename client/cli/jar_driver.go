@@ -19,7 +19,7 @@ type driverHost struct {
 	cluster    func() (*jobCluster, error)
 
 	introduced atomic.Bool
-	// jobErr is why the last job failed, for when the driver cannot tell.
+	// jobErr is how a job that was interrupted ended, which the driver cannot tell.
 	jobErr atomic.Pointer[error]
 }
 
@@ -74,7 +74,7 @@ func (d *driverHost) server() *rpc.Server {
 		if err == nil {
 			counters, err = cluster.Run(ctx, d.program, plan)
 		}
-		if err != nil {
+		if err != nil && ctx.Err() != nil {
 			d.jobErr.Store(&err)
 		}
 		return counters, forDriver(err)
