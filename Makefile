@@ -26,6 +26,7 @@ PREFIX ?= /usr/local
 # Not every shell expands the ~ in PREFIX=~/dir.
 prefix = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 source_dir = $(prefix)/share/howdah
+commands = $(filter-out %/howdah-functions.sh %/make-hadoop-home.sh,$(wildcard scripts/*.sh))
 
 RACE ?=
 
@@ -90,7 +91,7 @@ lint:
 install: build
 	scripts/make-hadoop-home.sh "$(prefix)"
 	mkdir -p "$(prefix)/bin"
-	install -m 755 "$(binary)" scripts/*-mapred.sh scripts/howdah-daemon.sh "$(prefix)/bin"
+	install -m 755 "$(binary)" $(commands) "$(prefix)/bin"
 	install -m 644 scripts/howdah-functions.sh "$(prefix)/bin"
 	rm -rf "$(source_dir)"
 	mkdir -p "$(source_dir)"

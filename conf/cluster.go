@@ -55,12 +55,9 @@ func (c *Config) TaskTrackers() ([]Daemon, error) {
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
-		address := line
-		if !strings.Contains(line, ":") {
-			address = net.JoinHostPort(line, DefaultTaskTrackerPort)
-		}
-		if !isAddress(address) {
-			return nil, fmt.Errorf("%s, line %d: %+q is not a HOST or a HOST:PORT", path, i+1, line)
+		address, err := ParseAddress(line, DefaultTaskTrackerPort)
+		if err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", path, i+1, err)
 		}
 		if slices.Contains(addresses, address) {
 			return nil, fmt.Errorf("%s, line %d: %s is listed twice; give each TaskTracker of a host its own port", path, i+1, address)

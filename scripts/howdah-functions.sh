@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What start-mapred.sh, stop-mapred.sh and howdah-daemon.sh share.
+# What the other scripts share.
 # It keeps to bash 3.2, which is what macOS has.
 
 # Seconds between SIGTERM and SIGKILL.
@@ -10,18 +10,25 @@ die() {
   exit 1
 }
 
-# Sets scripts, howdah, HOWDAH_CONF_DIR and run_dir, all as absolute paths.
+# Sets scripts, howdah, HOWDAH_CONF_DIR, host_dir and run_dir, all as absolute paths.
 locate() {
   local dir=${HOWDAH_CONF_DIR:-${HADOOP_CONF_DIR:-}}
   unset CDPATH
   [[ -n $dir ]] || die "no cluster is configured; set HOWDAH_CONF_DIR to a directory that \`howdah init\` made"
   HOWDAH_CONF_DIR=$(cd -- "$dir" 2>/dev/null && pwd) ||
-    die "cannot enter the configuration directory $dir; correct HOWDAH_CONF_DIR, or make one with \`howdah init\`"
+    die "cannot enter the configuration directory $dir; correct HOWDAH_CONF_DIR, make one with \`howdah init\`, or send it with push-conf.sh"
   export HOWDAH_CONF_DIR
-  # A daemon is recognised by its pid file's path, so that has one spelling.
-  run_dir=$(cd "$HOWDAH_CONF_DIR" && pwd -P)/run
   [[ $stop_timeout =~ ^[1-9][0-9]*$ ]] || die "HOWDAH_STOP_TIMEOUT is '$stop_timeout'; want a number of seconds"
+  locate_howdah
 
+  # The daemons' own directory. They can be stopped even if the settings cannot be read.
+  host_dir=$("$howdah" admin setting howdah.host.dir 2>/dev/null) || true
+  host_dir=${host_dir:-$HOWDAH_CONF_DIR}
+  # A daemon is recognised by its pid file's path, so that has one spelling.
+  run_dir=$(cd "$host_dir" 2>/dev/null && pwd -P || echo "$host_dir")/run
+}
+
+locate_howdah() {
   scripts=$(dirname "${BASH_SOURCE[0]}")
   for howdah in "$scripts/howdah" "$(dirname "$scripts")/bin/howdah" "$(type -P howdah)"; do
     if [[ -f $howdah && -x $howdah ]]; then
@@ -90,7 +97,8 @@ detach() {
       eval "exec $fd>&-"
     fi
   done
-  cd "$HOWDAH_CONF_DIR" || exit
+  cd "$host_dir" || exit
+  export HOWDAH_CONF_DIR=$host_dir
   if type -P setsid >/dev/null; then
     exec setsid "$@"
   fi
@@ -99,11 +107,12 @@ detach() {
 }
 
 start_here() {
-  local name=$1 log=$HOWDAH_CONF_DIR/logs/$1.log pid verdict
+  local name=$1 log=$host_dir/logs/$1.log pid verdict
   if pid=$(running_pid "$name"); then
     echo "$name is already running (pid $pid)"
     return
   fi
+  [[ -d $host_dir ]] || die "$name has no configuration in $host_dir; run push-conf.sh first"
   verdict=$({ mkdir -p "$run_dir" "${log%/*}" && : >>"$log"; } 2>&1) ||
     die "$name cannot keep its log and pid file: ${verdict%%$'\n'*}"
   # This returns when the daemon closes descriptor 3: it has started, or died.
@@ -163,18 +172,24 @@ quoted() {
   done
 }
 
-# control start|stop|status NAME HOST
-control() {
-  local action=$1 name=$2 host=$3 options
-  if is_this_host "$host"; then
-    "${action}_here" "$name"
-    return
-  fi
+# on_host HOST COMMAND... runs a command over ssh.
+on_host() {
+  local host=$1 options
+  shift
   read -r -a options <<<"${HOWDAH_SSH_OPTS--o BatchMode=yes -o ConnectTimeout=10}"
   # shellcheck disable=SC2029 # the command is meant to be expanded here
-  ssh ${options[@]+"${options[@]}"} "$host" \
-    "$(quoted env "HOWDAH_CONF_DIR=$HOWDAH_CONF_DIR" "HOWDAH_STOP_TIMEOUT=$stop_timeout" \
-      "$scripts/howdah-daemon.sh" --here "$action" "$name")" </dev/null
+  ssh ${options[@]+"${options[@]}"} "$host" "$(quoted "$@")"
+}
+
+# control start|stop|status NAME HOST
+control() {
+  local action=$1 name=$2 host=$3
+  if is_this_host "$host"; then
+    "${action}_here" "$name"
+  else
+    on_host "$host" env "HOWDAH_CONF_DIR=$host_dir" "HOWDAH_STOP_TIMEOUT=$stop_timeout" \
+      "$scripts/howdah-daemon.sh" --here "$action" "$name" </dev/null
+  fi
 }
 
 # control_all ACTION KIND DAEMONS acts at once on every daemon of one kind.

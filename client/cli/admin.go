@@ -40,7 +40,7 @@ func adminCommand() *cli.Command {
 			Usage:  "wait until there is a leader that is in touch with every configured daemon",
 			Flags:  []cli.Flag{&cli.DurationFlag{Name: "timeout", Value: 30 * time.Second, Usage: "give up after `DURATION`"}},
 			Action: withSite(waitUntilReady),
-		}},
+		}, settingCommand()},
 	}
 }
 

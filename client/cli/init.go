@@ -14,7 +14,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"howdah/conf"
 	"howdah/rpc"
 )
 
@@ -32,8 +31,10 @@ const (
 func initCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "init",
-		Usage:     "write the configuration and keys of a cluster on this host",
+		Usage:     "write the configuration and keys of a cluster",
 		ArgsUsage: "DIR",
+		Description: "The cluster is on this host, and listens only on loopback, unless hosts are named.\n" +
+			"HOSTS have commas between them, and each may be a HOST:PORT.",
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "jobtrackers", Value: 1, Usage: "`N` JobTrackers; three survive the loss of one"},
 			&cli.IntFlag{Name: "tasktrackers", Value: 1, Usage: "`N` TaskTrackers"},
@@ -41,6 +42,10 @@ func initCommand() *cli.Command {
 				Name: "base-port", Usage: "give the daemons consecutive ports from `P`",
 				DefaultText: fmt.Sprintf("the first free ones from %d", firstDefaultPort),
 			},
+			&cli.StringFlag{Name: "jobtracker-hosts", Category: severalHosts, Usage: "a JobTracker on each of `HOSTS`"},
+			&cli.StringFlag{Name: "tasktracker-hosts", Category: severalHosts, Usage: "a TaskTracker on each of `HOSTS`"},
+			&cli.StringFlag{Name: "staging", Category: severalHosts, Usage: "the `PATH`, or hdfs:// or s3a:// URI, where all hosts find submitted jobs"},
+			&cli.StringFlag{Name: "host-dir", Category: severalHosts, Usage: "the `PATH`, on each host's own disk, for its keys, state, scratch space and logs"},
 		},
 		Action: runInit,
 	}
@@ -51,17 +56,8 @@ func runInit(cmd *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	jobTrackers, taskTrackers, basePort := cmd.Int("jobtrackers"), cmd.Int("tasktrackers"), cmd.Int("base-port")
-	daemons := jobTrackers + taskTrackers
-	switch {
-	case dir == "":
+	if dir == "" {
 		return misuse(cmd, "name the directory to make")
-	case jobTrackers < 1 || jobTrackers > maxJobTrackers:
-		return fmt.Errorf("--jobtrackers is %d; want 1 to %d", jobTrackers, maxJobTrackers)
-	case taskTrackers < 1 || taskTrackers > maxTaskTrackers:
-		return fmt.Errorf("--tasktrackers is %d; want 1 to %d", taskTrackers, maxTaskTrackers)
-	case cmd.IsSet("base-port") && (basePort < 1 || basePort > lastPort+1-daemons):
-		return fmt.Errorf("--base-port is %d; for %d daemons want 1 to %d", basePort, daemons, lastPort+1-daemons)
 	}
 	if dir, err = filepath.Abs(dir); err != nil {
 		return err
@@ -69,30 +65,49 @@ func runInit(cmd *cli.Context) error {
 	if err := requireEmpty(dir); err != nil {
 		return err
 	}
+	draw := drawOneHost
+	if slices.ContainsFunc(severalHostsFlags, cmd.IsSet) {
+		draw = drawSeveralHosts
+	}
+	plan, err := draw(cmd, dir)
+	if err != nil {
+		return err
+	}
+	if err := plan.create(dir); err != nil {
+		return fmt.Errorf("cannot make a cluster in %s: %w", dir, err)
+	}
+	_, err = fmt.Fprintf(cmd.App.Writer, "The cluster is configured, on %s. Next:\n\n  export HOWDAH_CONF_DIR=%s\n  %s\n",
+		plan.place, shellWord(dir), strings.Join(plan.nextSteps, "\n  "))
+	return err
+}
 
+func drawOneHost(cmd *cli.Context, _ string) (blueprint, error) {
+	jobTrackers, taskTrackers, basePort := cmd.Int("jobtrackers"), cmd.Int("tasktrackers"), cmd.Int("base-port")
+	daemons := jobTrackers + taskTrackers
+	switch {
+	case jobTrackers < 1 || jobTrackers > maxJobTrackers:
+		return blueprint{}, fmt.Errorf("--jobtrackers is %d; want 1 to %d", jobTrackers, maxJobTrackers)
+	case taskTrackers < 1 || taskTrackers > maxTaskTrackers:
+		return blueprint{}, fmt.Errorf("--tasktrackers is %d; want 1 to %d", taskTrackers, maxTaskTrackers)
+	case cmd.IsSet("base-port") && (basePort < 1 || basePort > lastPort+1-daemons):
+		return blueprint{}, fmt.Errorf("--base-port is %d; for %d daemons want 1 to %d", basePort, daemons, lastPort+1-daemons)
+	}
 	from, to := firstDefaultPort, lastDefaultPort
 	if cmd.IsSet("base-port") {
 		from, to = basePort, basePort+daemons-1
 	}
 	addresses, err := freeAddresses(daemons, from, to)
 	if err != nil {
-		return fmt.Errorf("%w with --base-port", err)
+		return blueprint{}, fmt.Errorf("%w with --base-port", err)
 	}
-	if err := createCluster(dir, addresses[:jobTrackers], addresses[jobTrackers:]); err != nil {
-		return fmt.Errorf("cannot make a cluster in %s: %w", dir, err)
-	}
-	_, err = fmt.Fprintf(cmd.App.Writer, nextSteps, addresses[0], addresses[daemons-1],
-		shellWord(dir), scriptPath("start-mapred.sh"), shellWord(os.Args[0]), scriptPath("stop-mapred.sh"))
-	return err
+	return blueprint{
+		jobTrackers: addresses[:jobTrackers], taskTrackers: addresses[jobTrackers:],
+		place: addresses[0] + " to " + addresses[daemons-1],
+		nextSteps: []string{
+			scriptPath("start-mapred.sh"), shellWord(os.Args[0]) + " jar examples wordcount IN OUT", scriptPath("stop-mapred.sh"),
+		},
+	}, nil
 }
-
-const nextSteps = `The cluster is configured, on %s to %s. Next:
-
-  export HOWDAH_CONF_DIR=%s
-  %s
-  %s jar examples wordcount IN OUT
-  %s
-`
 
 // scriptPath says how to run one of the scripts, which lie beside an installed
 // binary, and in ../scripts in a checkout.
@@ -146,89 +161,4 @@ func freeAddresses(count, from, to int) (run []string, obstacle error) {
 		}
 	}
 	return nil, obstacle
-}
-
-const siteTemplate = `<?xml version="1.0"?>
-<!-- Made by howdah init. Every key is described in docs/configuration.md.
-     Daemons read this file when they start; a job's client reads it each time.
-     A relative path starts at this directory. -->
-<configuration>
-
-  <!-- The Nth address is jobtracker-N. To spread the cluster over several
-       hosts, put their names here and in workers before the first start. -->
-  <property>
-    <name>%s</name>
-    <value>%s</value>
-  </property>
-
-</configuration>
-`
-
-const workersTemplate = `# One TaskTracker a line, as HOST or HOST:PORT. The Nth is tasktracker-N,
-# and proves it with keys/tasktracker-N.pem.
-%s
-`
-
-// createCluster fills dir or, if that fails, removes all that it made.
-func createCluster(dir string, jobTrackers, taskTrackers []string) (err error) {
-	made := missingDirs(dir)
-	defer func() {
-		if err != nil {
-			for _, path := range slices.Backward(made) {
-				_ = os.Remove(path) // the first error is the one to report
-			}
-		}
-	}()
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for _, file := range []struct{ name, content string }{
-		{"mapred-site.xml", fmt.Sprintf(siteTemplate, conf.JobTrackerAddresses.Name, strings.Join(jobTrackers, ","))},
-		{"workers", fmt.Sprintf(workersTemplate, strings.Join(taskTrackers, "\n"))},
-	} {
-		// Exclusive, so that of two racing inits one fails and leaves the other be.
-		created, err := os.OpenFile(filepath.Join(dir, file.name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-		if err != nil {
-			return err
-		}
-		made = append(made, created.Name())
-		_, err = created.WriteString(file.content)
-		if err := errors.Join(err, created.Sync(), created.Close()); err != nil {
-			return err
-		}
-	}
-	c, err := conf.Load(conf.Sources{Dir: dir})
-	if err != nil {
-		return err
-	}
-	if err := issueKeys(c); err != nil {
-		return errors.Join(err, os.RemoveAll(conf.KeysDir.Get(c)))
-	}
-	return nil
-}
-
-// missingDirs lists the directories that making dir would make, outermost first.
-func missingDirs(dir string) []string {
-	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return append(missingDirs(filepath.Dir(dir)), dir)
-}
-
-// issueKeys makes an authority, and credentials for the user and each daemon.
-func issueKeys(c *conf.Config) error {
-	members, err := configuredMembers(c)
-	if err != nil {
-		return err
-	}
-	authority, err := rpc.NewAuthority(conf.KeysDir.Get(c))
-	if err != nil {
-		return err
-	}
-	for _, m := range members {
-		if err := authority.Issue(m.Name, rpc.Peer{Name: m.Name, Role: m.role}); err != nil {
-			return err
-		}
-	}
-	return authority.Issue(rpc.UserHolder, rpc.Peer{Name: conf.UserName(), Role: rpc.RoleUser})
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -65,7 +66,7 @@ func TestRefusedInitLeavesNothing(t *testing.T) {
 
 func TestInitThatFailsHalfWayLeavesNothing(t *testing.T) {
 	parent := t.TempDir()
-	if err := createCluster(filepath.Join(parent, "a", "b"), []string{"host:1"}, []string{"no address"}); err == nil {
+	if err := (blueprint{jobTrackers: []string{"host:1"}, taskTrackers: []string{"no address"}}).create(filepath.Join(parent, "a", "b")); err == nil {
 		t.Error("a bad address was accepted")
 	}
 	wantEmptyDir(t, parent)
@@ -83,5 +84,55 @@ func TestDefaultPortsSkipATakenOne(t *testing.T) {
 	addresses, err := freeAddresses(2, taken.Port-1, lastPort)
 	if err != nil || len(addresses) != 2 || slices.Contains(addresses, taken.String()) {
 		t.Errorf("with %v taken, got %v, %v", taken, addresses, err)
+	}
+}
+
+func TestInitGivesEachHostItsOwnKeys(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "cluster")
+	made := invoke(t, "", "init", dir, "--jobtracker-hosts", "a, b", "--tasktracker-hosts", "b,c:9000",
+		"--staging", "/shared/R&D", "--host-dir", "/var/lib/howdah")
+	if made.code != 0 || !strings.Contains(made.stdout, "on 3 hosts") {
+		t.Fatalf("got %+v", made)
+	}
+	var keys []string
+	for _, pattern := range []string{"hosts/*/keys/*", "keys/*"} {
+		found, err := fs.Glob(os.DirFS(dir), pattern)
+		if err != nil {
+			t.Fatal(err)
+		}
+		keys = append(keys, found...)
+	}
+	want := []string{
+		"hosts/a/keys/jobtracker-1.pem", "hosts/b/keys/jobtracker-2.pem", "hosts/b/keys/tasktracker-1.pem", "hosts/c/keys/tasktracker-2.pem",
+		"keys/authority.crt", "keys/authority.key", "keys/user.pem",
+	}
+	if !slices.Equal(keys, want) {
+		t.Errorf("got the keys %q", keys)
+	}
+	for key, want := range map[string]string{conf.StagingDir.Name: "/shared/R&D\n", "mapred.job.tracker": "a:7150,b:7150\n"} {
+		if got := invoke(t, dir, "admin", "setting", key).stdout; got != want {
+			t.Errorf("%s is %q, want %q", key, got, want)
+		}
+	}
+}
+
+func TestInitAsksForWhatSeveralHostsNeed(t *testing.T) {
+	const hosts, places = "--jobtracker-hosts a --tasktracker-hosts b ", " --staging /shared --host-dir /local"
+	for flags, want := range map[string]string{
+		hosts:                       "Give --staging an absolute path",
+		hosts + "--staging staging": "Give --staging an absolute path",
+		hosts + "--staging /shared": "Give --host-dir an absolute path",
+		hosts + "--staging /shared --host-dir /shared/local":          "overlaps --staging",
+		hosts + "--staging /shared --host-dir " + os.TempDir():        "holds the authority's key",
+		hosts + "--staging ftp://x --host-dir /local":                 "want one local path, hdfs://",
+		hosts + "--jobtrackers 3" + places:                            "--jobtrackers is for a cluster on this host",
+		"--jobtracker-hosts a" + places:                               "needs --tasktracker-hosts",
+		"--jobtracker-hosts a,a --tasktracker-hosts b" + places:       "a:7150 is listed twice",
+		"--jobtracker-hosts localhost --tasktracker-hosts b" + places: "cannot reach a daemon on loopback",
+		"--jobtracker-hosts ../a --tasktracker-hosts b" + places:      "is not a HOST",
+	} {
+		parent := t.TempDir()
+		invoke(t, "", append([]string{"init", filepath.Join(parent, "a")}, strings.Fields(flags)...)...).wantRefusal(t, 1, want)
+		wantEmptyDir(t, parent)
 	}
 }
