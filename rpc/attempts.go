@@ -20,11 +20,17 @@ type AttemptQuery struct {
 	// From is a position among the ended attempts, which are in the order of their
 	// ends, and stay so.
 	From int
+	// Packed asks for all of them at once, as they are stored, and for no Pending.
+	Packed bool
 }
 
 // An AttemptPage answers an AttemptQuery.
 type AttemptPage struct {
 	Ended []AttemptStatus
+	// Packed stands for Ended if it was asked for. It lists PackedCount attempts, in
+	// a form that only JobTrackers read.
+	Packed      []byte
+	PackedCount int
 	// More says that the list goes on. The last page has the Running attempts, and
 	// the ids that the tasks which are Pending will run under.
 	More    bool
@@ -40,10 +46,20 @@ type AttemptStatus struct {
 	Tracker           string
 	Backup            bool      // it was launched beside a slow one
 	Started, Finished time.Time // Finished is zero while it runs
-
-	// These are known only while it runs.
-	Progress float64
+	// Locality is how far a map runs from its split, if that has a location:
+	// node-local, rack-local or off-switch.
+	Locality string
+	// Status is its latest word while it runs, and then why it failed or was killed.
 	Status   string
+	Progress float64     // only while it runs
+	Reduce   *ReduceWork // only for a reduce that succeeded
+}
+
+// ReduceWork is what a reduce was given, and how long its last two phases took.
+// The rest of its time went to the shuffle.
+type ReduceWork struct {
+	Merging, Reducing        time.Duration
+	InputBytes, InputRecords int64
 }
 
 // An AttemptRange is Count attempts of consecutive tasks, all with First's Try.

@@ -42,6 +42,12 @@ const (
 	OutputGroup    = "File Output Format Counters "
 )
 
+// The counters in FrameworkGroup that time a reduce's phases after its shuffle.
+const (
+	MergeTime  = "Merge phase time (ms)"
+	ReduceTime = "Reduce phase time (ms)"
+)
+
 // commonCounters come with nearly every result, so they are sent and stored as
 // their positions here. Add only at the end; the first stands for any other name.
 var commonCounters = []CounterName{
@@ -60,6 +66,8 @@ var commonCounters = []CounterName{
 	{FrameworkGroup, "Reduce input groups"},
 	{FrameworkGroup, "Reduce input records"},
 	{FrameworkGroup, "Reduce output records"},
+	{FrameworkGroup, MergeTime},
+	{FrameworkGroup, ReduceTime},
 }
 
 var errDamagedCounters = errors.New("the counters are damaged")

@@ -72,6 +72,11 @@ type AttemptID struct {
 
 func (id AttemptID) String() string { return fmt.Sprintf("attempt_%s_%d", id.Task.digits(), id.Try) }
 
+// Compare orders the attempts of one job by kind, task and try.
+func (id AttemptID) Compare(other AttemptID) int {
+	return cmp.Or(cmp.Compare(id.Task.Kind, other.Task.Kind), cmp.Compare(id.Task.Index, other.Task.Index), cmp.Compare(id.Try, other.Try))
+}
+
 var attemptPattern = regexp.MustCompile(`^attempt_(\d+_\d+)_([mrsc])_(\d{1,9})_(\d{1,9})$`)
 
 // ParseAttemptID is the inverse of AttemptID.String.

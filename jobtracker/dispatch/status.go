@@ -52,13 +52,14 @@ func (d *Dispatcher) holdUp() string {
 	return "the cluster has no TaskTracker"
 }
 
-// Running describes a job's attempts that have not ended.
-func (d *Dispatcher) Running(job *state.Job) (running []rpc.AttemptStatus) {
-	for _, id := range job.AttemptIDs() {
-		attempt, heard := job.Attempts[id], d.activityOf(id)
+// Running describes a job's attempts that have not ended, in no order.
+func (d *Dispatcher) Running(job *state.Job) []rpc.AttemptStatus {
+	running := make([]rpc.AttemptStatus, 0, len(job.Attempts))
+	for id, attempt := range job.Attempts {
+		heard := d.sessions[attempt.Tracker].active[id]
 		running = append(running, rpc.AttemptStatus{
 			ID: id, Tracker: attempt.Tracker, Backup: attempt.Backup, Started: attempt.Started.Local(),
-			Progress: heard.Progress, Status: heard.status,
+			Locality: attempt.Locality.String(), Progress: heard.Progress, Status: heard.status,
 		})
 	}
 	return running

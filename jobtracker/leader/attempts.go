@@ -2,6 +2,7 @@ package leader
 
 import (
 	"context"
+	"slices"
 
 	"howdah/jobtracker/state"
 	"howdah/rpc"
@@ -47,10 +48,17 @@ func (l *Leader) ListAttempts(ctx context.Context, _ rpc.Peer, query rpc.Attempt
 		return page, rpc.Errorf(rpc.Refused, "a list of attempts has no position %d", query.From)
 	}
 	d, err := l.detailsOf(ctx, query.Job, func(job *state.Job) {
-		if job.Ended.Count-query.From <= attemptsPerPage {
+		if query.Packed {
+			page.Running = l.dispatcher.Running(job)
+		} else if job.Ended.Count-query.From <= attemptsPerPage {
 			page.Running, page.Pending = l.dispatcher.Running(job), job.Pending()
 		}
 	})
+	slices.SortFunc(page.Running, func(a, b rpc.AttemptStatus) int { return a.ID.Compare(b.ID) })
+	if query.Packed {
+		page.Packed, page.PackedCount = d.ended.Rows, d.ended.Count
+		return page, err
+	}
 	for position, attempt := range d.ended.All(query.Job) {
 		if page.More = len(page.Ended) == attemptsPerPage; page.More {
 			break

@@ -12,6 +12,8 @@ type Attempt struct {
 	Slot    rpc.TaskKind
 	Width   int // how many such slots it takes; 0 while it is queued
 	Started Time
+	// Locality is Unlocated for all but maps.
+	Locality Locality
 	// Backup marks one that was launched beside a slow attempt of its task.
 	Backup bool
 	// Stopping marks a setup attempt that was killed. Any other kind ends as soon
@@ -63,7 +65,12 @@ func (c *Launch) apply(s *State) error {
 	task.Tries++
 	task.Running++
 	s.move(job, id, Running)
-	job.Attempts[c.Attempt] = Attempt{Tracker: tracker.Name, Slot: c.Slot, Width: width, Started: s.Now, Backup: backup}
+	locality := Unlocated
+	if id.Kind == rpc.MapTask {
+		locality = job.Locality(id.Index, tracker.Info.Location)
+		job.tallyLocality(locality)
+	}
+	job.Attempts[c.Attempt] = Attempt{Tracker: tracker.Name, Slot: c.Slot, Width: width, Started: s.Now, Locality: locality, Backup: backup}
 	tracker.Attempts = append(tracker.Attempts, c.Attempt)
 	tracker.Busy[c.Slot] += width
 	job.Held[id.Kind] += width
@@ -71,9 +78,6 @@ func (c *Launch) apply(s *State) error {
 	job.tally(launchedMaps, id.Kind)
 	if backup {
 		job.tally(backupMaps, id.Kind)
-	}
-	if id.Kind == rpc.MapTask {
-		job.tallyLocality(job.Locality(id.Index, tracker.Info.Location))
 	}
 	s.touch(job)
 	return nil

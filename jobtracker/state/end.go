@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 
 	"howdah/rpc"
@@ -23,6 +24,9 @@ type End struct {
 // What a task can make arbitrarily large is cut down here, before it is logged.
 func Ending(tracker string, report rpc.AttemptReport) *End {
 	end := &End{Attempt: report.ID, Tracker: tracker, Result: report.State}
+	if report.State == rpc.AttemptKilled {
+		end.Diagnostic = Truncate(report.Diagnostic, maxCauseSize)
+	}
 	if report.State == rpc.AttemptFailed {
 		end.Diagnostic = Truncate(report.Diagnostic, rpc.MaxDiagnosticSize)
 		if report.Fatal {
@@ -47,7 +51,7 @@ func (c *End) apply(s *State) error {
 	job := s.Jobs[c.Attempt.Task.Job]
 	switch {
 	case attempt.Stopping || c.Result == rpc.AttemptKilled:
-		s.discard(job, c.Attempt)
+		s.discard(job, c.Attempt, cmp.Or(c.Diagnostic, "its tracker ended it"))
 	case c.Result == rpc.AttemptFailed:
 		c.fail(s, job, c.Diagnostic, c.Blame)
 	default:
@@ -58,7 +62,7 @@ func (c *End) apply(s *State) error {
 }
 
 func (c *End) fail(s *State, job *Job, diagnostic string, blame Blame) {
-	s.release(job, c.Attempt, rpc.AttemptFailed)
+	s.release(job, c.Attempt, failed(diagnostic))
 	s.fail(job, rpc.AttemptFailure{Attempt: c.Attempt, Tracker: c.Tracker, Diagnostic: diagnostic}, blame)
 }
 
@@ -73,12 +77,12 @@ func (c *End) succeed(s *State, job *Job) {
 	if kind < SlotKinds {
 		job.Pace[kind].add(s.Now - job.WorkBegan(c.Attempt))
 	}
-	s.release(job, c.Attempt, rpc.AttemptSucceeded)
+	s.release(job, c.Attempt, fate{result: rpc.AttemptSucceeded, counters: c.Counters})
 	s.win(job, c, counters)
 }
 
 // kill has an attempt's tracker told to end it.
-func (s *State) kill(job *Job, id rpc.AttemptID) {
+func (s *State) kill(job *Job, id rpc.AttemptID, cause string) {
 	attempt := job.Attempts[id]
 	s.effects.Killed = append(s.effects.Killed, attempt.Tracker)
 	if id.Task.Kind == rpc.SetupTask {
@@ -86,21 +90,21 @@ func (s *State) kill(job *Job, id rpc.AttemptID) {
 		job.Attempts[id] = attempt
 		return
 	}
-	s.discard(job, id)
+	s.discard(job, id, cause)
 }
 
 // discard ends an attempt through no fault of its task's.
-func (s *State) discard(job *Job, id rpc.AttemptID) {
-	s.release(job, id, rpc.AttemptKilled)
+func (s *State) discard(job *Job, id rpc.AttemptID, cause string) {
+	s.release(job, id, killed(cause))
 	s.requeue(job, id.Task)
 }
 
 // release moves an attempt to the job's ledger, and frees its slot.
-func (s *State) release(job *Job, id rpc.AttemptID, result rpc.AttemptState) {
+func (s *State) release(job *Job, id rpc.AttemptID, end fate) {
 	attempt := job.Attempts[id]
 	delete(job.Attempts, id)
 	job.task(id.Task).Running--
-	s.record(job, id, attempt, result)
+	s.record(job, id, attempt, end)
 	tracker := s.Trackers[attempt.Tracker]
 	i := slices.Index(tracker.Attempts, id)
 	tracker.Attempts = slices.Delete(tracker.Attempts, i, i+1)
@@ -110,9 +114,9 @@ func (s *State) release(job *Job, id rpc.AttemptID, result rpc.AttemptState) {
 	}
 }
 
-func (s *State) record(job *Job, id rpc.AttemptID, attempt Attempt, result rpc.AttemptState) {
-	job.Ended.add(id, attempt, result, s.Now)
-	switch result {
+func (s *State) record(job *Job, id rpc.AttemptID, attempt Attempt, end fate) {
+	job.Ended.add(id, attempt, end, s.Now)
+	switch end.result {
 	case rpc.AttemptFailed:
 		job.tally(failedMaps, id.Task.Kind)
 	case rpc.AttemptKilled:

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -203,13 +202,11 @@ func (s *State) abort(job *Job, outcome rpc.JobState, cause string) {
 
 func (s *State) killAttempts(job *Job) {
 	for _, id := range job.AttemptIDs() {
-		s.kill(job, id)
+		s.kill(job, id, "the job no longer needs it")
 	}
 }
 
 // AttemptIDs returns the attempts that have not ended, in order.
 func (j *Job) AttemptIDs() []rpc.AttemptID {
-	return slices.SortedFunc(maps.Keys(j.Attempts), func(a, b rpc.AttemptID) int {
-		return cmp.Or(cmp.Compare(a.Task.Kind, b.Task.Kind), cmp.Compare(a.Task.Index, b.Task.Index), cmp.Compare(a.Try, b.Try))
-	})
+	return slices.SortedFunc(maps.Keys(j.Attempts), rpc.AttemptID.Compare)
 }

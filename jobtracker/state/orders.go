@@ -1,6 +1,10 @@
 package state
 
-import "howdah/rpc"
+import (
+	"cmp"
+
+	"howdah/rpc"
+)
 
 // The commands by which a job's course is changed from outside.
 
@@ -44,10 +48,11 @@ func (c *Stop) apply(s *State) error {
 	job := s.Jobs[c.ID.Task.Job]
 	if c.Fail {
 		s.effects.Killed = append(s.effects.Killed, attempt.Tracker)
-		s.release(job, c.ID, rpc.AttemptFailed)
-		s.fail(job, rpc.AttemptFailure{Attempt: c.ID, Tracker: attempt.Tracker, Diagnostic: "failed by " + c.User}, Ordered)
+		cause := "failed by " + c.User
+		s.release(job, c.ID, failed(cause))
+		s.fail(job, rpc.AttemptFailure{Attempt: c.ID, Tracker: attempt.Tracker, Diagnostic: cause}, Ordered)
 	} else {
-		s.kill(job, c.ID)
+		s.kill(job, c.ID, "killed by "+cmp.Or(c.User, "the scheduler"))
 	}
 	s.advance(job)
 	return nil

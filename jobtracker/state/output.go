@@ -68,7 +68,7 @@ func (c *LoseOutput) apply(s *State) error {
 	}
 	source := job.winOf(task).Tracker
 	diagnostic := fmt.Sprintf("%v on %s could not read its output from %s", c.Reduce, c.Tracker, source)
-	s.revoke(job, c.Map.Task, rpc.AttemptFailed)
+	s.revoke(job, c.Map.Task, failed(diagnostic))
 	s.fail(job, rpc.AttemptFailure{Attempt: c.Map, Tracker: source, Diagnostic: diagnostic}, Mishap)
 	s.advance(job)
 	return nil
@@ -78,7 +78,7 @@ func (c *LoseOutput) apply(s *State) error {
 func (s *State) reopenMaps(job *Job, tracker string) {
 	for _, output := range job.OutputsOn[tracker] {
 		if job.needs(output) {
-			s.reopen(job, job.TaskID(rpc.MapTask, int(output.Map)))
+			s.reopen(job, job.TaskID(rpc.MapTask, int(output.Map)), "its output went with its tracker")
 		}
 	}
 	delete(job.OutputsOn, tracker)
@@ -87,27 +87,28 @@ func (s *State) reopenMaps(job *Job, tracker string) {
 // redoReduces answers a map whose rerun gave other output than its first run.
 // Reduces that read different versions could together lose or double a record.
 func (s *State) redoReduces(job *Job) {
+	const cause = "the output of a map has changed"
 	for _, id := range job.AttemptIDs() {
 		if id.Task.Kind == rpc.ReduceTask {
-			s.kill(job, id)
+			s.kill(job, id, cause)
 		}
 	}
 	for i, task := range job.Tasks[rpc.ReduceTask] {
 		if task.State == Won {
-			s.reopen(job, job.TaskID(rpc.ReduceTask, i))
+			s.reopen(job, job.TaskID(rpc.ReduceTask, i), cause)
 			job.disown(&job.Tasks[rpc.ReduceTask][i])
 		}
 	}
 }
 
 // reopen takes a task's win away, through no fault of its own.
-func (s *State) reopen(job *Job, id rpc.TaskID) {
-	s.revoke(job, id, rpc.AttemptKilled)
+func (s *State) reopen(job *Job, id rpc.TaskID, cause string) {
+	s.revoke(job, id, killed(cause))
 	s.move(job, id, Waiting)
 }
 
 // revoke records that a task's winner has come to nothing after all.
-func (s *State) revoke(job *Job, id rpc.TaskID, result rpc.AttemptState) {
+func (s *State) revoke(job *Job, id rpc.TaskID, end fate) {
 	task := job.task(id)
-	s.record(job, rpc.AttemptID{Task: id, Try: int(task.Winner)}, Attempt{Tracker: job.winOf(task).Tracker, Started: s.Now}, result)
+	s.record(job, rpc.AttemptID{Task: id, Try: int(task.Winner)}, Attempt{Tracker: job.winOf(task).Tracker, Started: s.Now, Locality: Unlocated}, end)
 }

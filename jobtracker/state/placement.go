@@ -24,6 +24,10 @@ const (
 	Unlocated // the split has no location, so no tracker is far from it
 )
 
+func (l Locality) String() string {
+	return [...]string{"node-local", "rack-local", "off-switch", ""}[l]
+}
+
 // Locality returns how far a split is from a tracker.
 func (j *Job) Locality(split int, tracker rpc.Location) Locality {
 	nearest := Unlocated

@@ -132,7 +132,7 @@ func (s *State) killTwin(job *Job, id rpc.TaskID) {
 		twin := rpc.AttemptID{Task: id, Try: try}
 		if attempt, running := job.Attempts[twin]; running {
 			s.effects.Killed = append(s.effects.Killed, attempt.Tracker)
-			s.release(job, twin, rpc.AttemptKilled)
+			s.release(job, twin, killed("another attempt settled its task"))
 		}
 	}
 }

@@ -130,7 +130,7 @@ func (c *LoseTracker) apply(s *State) error {
 func (s *State) lose(tracker *Tracker) {
 	affected := map[rpc.JobID]bool{}
 	for _, id := range slices.Clone(tracker.Attempts) {
-		s.discard(s.Jobs[id.Task.Job], id)
+		s.discard(s.Jobs[id.Task.Job], id, "its tracker was lost")
 		affected[id.Task.Job] = true
 	}
 	for _, job := range s.LiveJobs() {

@@ -22,6 +22,7 @@ type attempt struct {
 	Task
 	place  *commit.Attempt // under the job's output, once the attempt has begun there
 	result rpc.TaskResult
+	merged time.Time // when a reduce began the last pass, which feeds the reducer
 }
 
 func (a *attempt) run(ctx context.Context) rpc.TaskResult {

@@ -3,6 +3,7 @@ package child
 import (
 	"context"
 	"errors"
+	"time"
 
 	"howdah/conf"
 	"howdah/rpc"
@@ -18,7 +19,13 @@ func (a *attempt) runReduce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.reduce(segments, sources)
+	shuffled := time.Now()
+	err = a.reduce(segments, sources)
+	if err == nil {
+		a.CountOwn(rpc.FrameworkGroup, rpc.MergeTime, a.merged.Sub(shuffled).Milliseconds())
+		a.CountOwn(rpc.FrameworkGroup, rpc.ReduceTime, time.Since(a.merged).Milliseconds())
+	}
+	return err
 }
 
 func (a *attempt) reduce(segments []rpc.Segment, sources map[rpc.Segment]rpc.AttemptID) error {
@@ -28,6 +35,7 @@ func (a *attempt) reduce(segments []rpc.Segment, sources map[rpc.Segment]rpc.Att
 	passes := segment.Passes{Width: conf.MergeWidth.Get(a.conf), ScratchDir: a.ScratchDir, Combiner: a.job.Combiner, Tally: &tally}
 	emitted, err := a.writePart(func(out Sink) error {
 		return passes.Merge(segments, func(in *segment.Merger) error {
+			a.merged = time.Now()
 			a.MeasureBy(func() float64 { return rpc.ShuffleShare + (1-rpc.ShuffleShare)*in.Progress() })
 			return a.job.Reduce(&a.Task, in, out)
 		})
