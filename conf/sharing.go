@@ -28,6 +28,7 @@ type Sharing struct {
 	Scheduler string
 	// Queues are the names that jobs are submitted under. With none, any will do.
 	Queues []Queue
+	Access Access
 
 	// PoolSettings are those of a job that name its pool; the first with a value counts.
 	// With none, all jobs are in one pool.
@@ -110,6 +111,7 @@ func (c *Config) LoadSharing() (s Sharing, err error) {
 		state := readSheet(queues, oneOf("RUNNING", "STOPPED"), "RUNNING", name+".state")
 		s.Queues = append(s.Queues, Queue{Name: name, Stopped: state == "STOPPED"})
 	}
+	s.Access = c.readAccess(queues)
 	if err := queues.close(&s); err != nil {
 		return s, err
 	}

@@ -85,7 +85,7 @@ func newCluster(t *testing.T, size int, settings map[string]string) *cluster {
 	c := &cluster{t: t, config: must(config.With(settings))(t), running: map[string]*JobTracker{}, stops: map[string]func(){}}
 	c.members = must(c.config.JobTrackers())(t)
 
-	holders := map[string]rpc.Peer{rpc.UserHolder: {Name: "ada", Role: rpc.RoleUser}, "tt": {Name: "tt", Role: rpc.RoleTaskTracker}}
+	holders := map[string]rpc.Peer{rpc.UserHolder: {Name: "ada", Role: rpc.RoleUser, Administrator: true}, "tt": {Name: "tt", Role: rpc.RoleTaskTracker}}
 	for _, member := range c.members {
 		holders[member.Name] = rpc.Peer{Name: member.Name, Role: rpc.RoleJobTracker}
 	}

@@ -7,6 +7,7 @@
 //	scheduler  which waiting task gets a free slot
 //	dispatch   the leader's decisions, which are as deterministic as the state
 //	leader     calls in and log entries out, for the length of one term
+//	access     who may do what, and the record of what they did
 package jobtracker
 
 import (
@@ -23,6 +24,7 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"howdah/conf"
+	"howdah/jobtracker/access"
 	"howdah/jobtracker/dispatch"
 	"howdah/jobtracker/leader"
 	"howdah/rpc"
@@ -47,6 +49,7 @@ type JobTracker struct {
 	replica *replica
 	office  *office
 	sharing sharing
+	policy  *access.Policy
 	// resources are closed in the reverse of this order.
 	resources []io.Closer
 }
@@ -68,6 +71,7 @@ func Open(c *conf.Config, name string, log logrus.FieldLogger) (*JobTracker, err
 	if jt.sharing.rules, err = c.LoadSharing(); err != nil {
 		return nil, err
 	}
+	jt.policy.Set(jt.sharing.rules.Access)
 	if err := jt.open(c, options); err != nil {
 		_ = jt.close() // the first error is the one to tell
 		return nil, err
@@ -123,7 +127,7 @@ func OpenEmbedded(c *conf.Config, scratchDir string, log logrus.FieldLogger) (*J
 
 func newJobTracker(c *conf.Config, self conf.Daemon, members []conf.Daemon, log logrus.FieldLogger) (*JobTracker, journal.Options) {
 	jt := &JobTracker{
-		members: members, log: log, office: newOffice(),
+		members: members, log: log, office: newOffice(), policy: access.NewPolicy(),
 		options: leader.Options{Name: self.Name, Options: dispatch.Options{RetainedJobs: conf.RetainedJobs.Get(c), Log: log}},
 	}
 	jt.server = jt.newServer()

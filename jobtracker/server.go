@@ -13,16 +13,8 @@ func (jt *JobTracker) newServer() *rpc.Server {
 	server := &rpc.Server{Rejected: func(from net.Addr, cause error) {
 		jt.log.WithError(cause).Debugf("turned away a connection from %v", from)
 	}}
-	bind(jt, server, rpc.NewJobID, (*leader.Leader).NewJobID)
-	bind(jt, server, rpc.SubmitJob, (*leader.Leader).SubmitJob)
-	bind(jt, server, rpc.GetJob, (*leader.Leader).GetJob)
-	bind(jt, server, rpc.ListJobs, (*leader.Leader).ListJobs)
-	bind(jt, server, rpc.KillJob, (*leader.Leader).KillJob)
-	bind(jt, server, rpc.SetPriority, (*leader.Leader).SetPriority)
-	bind(jt, server, rpc.GetJobConf, (*leader.Leader).GetJobConf)
-	bind(jt, server, rpc.ListAttempts, (*leader.Leader).ListAttempts)
-	bind(jt, server, rpc.StopAttempt, (*leader.Leader).StopAttempt)
-	bind(jt, server, rpc.ListQueues, (*leader.Leader).ListQueues)
+	server.Administer = jt.policy.Administer
+	jt.bindJobs(server)
 	bind(jt, server, rpc.SendHeartbeat, (*leader.Leader).SendHeartbeat)
 	bind(jt, server, rpc.GetMapEvents, (*leader.Leader).GetMapEvents)
 	bind(jt, server, rpc.RefreshQueues, jt.refreshQueues)
@@ -31,15 +23,13 @@ func (jt *JobTracker) newServer() *rpc.Server {
 }
 
 // bind has a method answered by whichever Leader is in office when it is called.
-func bind[Request, Reply any](jt *JobTracker, server *rpc.Server, method rpc.Method[Request, Reply],
-	handler func(*leader.Leader, context.Context, rpc.Peer, Request) (Reply, error),
-) {
+func bind[Request, Reply any](jt *JobTracker, server *rpc.Server, method rpc.Method[Request, Reply], answer handler[Request, Reply]) {
 	rpc.Handle(server, method, func(ctx context.Context, peer rpc.Peer, request Request) (reply Reply, err error) {
 		l, err := jt.leader(ctx)
 		if err != nil {
 			return reply, err
 		}
-		return handler(l, ctx, peer, request)
+		return answer(l, ctx, peer, request)
 	})
 }
 

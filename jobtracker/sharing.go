@@ -56,6 +56,7 @@ func (jt *JobTracker) reloadSharing() error {
 		return nil
 	}
 	jt.sharing.rules = rules
+	jt.policy.Set(rules.Access)
 	jt.logSharing()
 	if l, _ := jt.office.get(); l != nil {
 		l.Share(rules)

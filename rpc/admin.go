@@ -3,13 +3,13 @@ package rpc
 // What users ask of the leading JobTracker about the cluster.
 var (
 	// GetCluster describes the daemons.
-	GetCluster = Method[Empty, ClusterStatus]{"GetCluster", RoleUser, callTimeout}
+	GetCluster = declare[Empty, ClusterStatus]("GetCluster", RoleUser, Reads, callTimeout)
 	// RefreshQueues has the leader read the queues' and the scheduler's settings now.
 	// If they are wrong it is Refused, and the old ones stay. Otherwise it names
 	// those that have no effect.
-	RefreshQueues = Method[Empty, []string]{"RefreshQueues", RoleUser, callTimeout}
+	RefreshQueues = declare[Empty, []string]("RefreshQueues", RoleAdministrator, Changes, callTimeout)
 	// ListQueues lists the queues, in the order of their configuration.
-	ListQueues = Method[Empty, []QueueStatus]{"ListQueues", RoleUser, callTimeout}
+	ListQueues = declare[Empty, []QueueStatus]("ListQueues", RoleUser, Reads, callTimeout)
 )
 
 // QueueStatus describes a queue of jobs.
@@ -19,6 +19,8 @@ type QueueStatus struct {
 	Stopped bool
 	// Info is the scheduler's word on it, in one line.
 	Info string
+	// These are the caller's rights: to submit, and to view and modify its jobs.
+	MaySubmit, MayAdminister bool
 }
 
 // ClusterStatus is the leader's view of the cluster.

@@ -5,10 +5,10 @@ import "time"
 // What users ask of the leading JobTracker about a job's attempts.
 var (
 	// ListAttempts lists a live or retired job's attempts, or fails with NotFound.
-	ListAttempts = Method[AttemptQuery, AttemptPage]{"ListAttempts", RoleUser, callTimeout}
+	ListAttempts = declare[AttemptQuery, AttemptPage]("ListAttempts", RoleUser, Reads, callTimeout)
 	// StopAttempt ends a running map or reduce attempt. It does nothing if the
 	// attempt has ended in that way already, and is otherwise Refused.
-	StopAttempt = Method[AttemptStop, Empty]{"StopAttempt", RoleUser, callTimeout}
+	StopAttempt = declare[AttemptStop, Empty]("StopAttempt", RoleUser, Changes, callTimeout)
 )
 
 // MaxListedAttempts is how many of a job's ended attempts are kept: the first to end.

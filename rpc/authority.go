@@ -64,6 +64,9 @@ func (a *Authority) Issue(holder string, peer Peer) error {
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
 	}
+	if peer.Administrator {
+		template.Subject.Organization = []string{string(RoleAdministrator)}
+	}
 	if peer.Role != RoleUser {
 		template.DNSNames = []string{peer.Role.serverName()}
 		template.ExtKeyUsage = append(template.ExtKeyUsage, x509.ExtKeyUsageServerAuth)

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	echo  = Method[string, string]{"Echo", RoleUser, callTimeout}
+	echo  = Method[string, string]{Declaration{Name: "Echo", Role: RoleUser}, callTimeout}
 	alice = Peer{Name: "alice", Role: RoleUser}
 )
 

@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Files in a keys directory. Each holder's NAME.pem has its certificate and key.
@@ -94,7 +95,7 @@ func (c *Credentials) serverConfig() *tls.Config {
 func (r Role) serverName() string { return string(r) + ".howdah.invalid" }
 
 func peerOf(verified *x509.Certificate) Peer {
-	peer := Peer{Name: verified.Subject.CommonName}
+	peer := Peer{Name: verified.Subject.CommonName, Administrator: slices.Contains(verified.Subject.Organization, string(RoleAdministrator))}
 	if units := verified.Subject.OrganizationalUnit; len(units) == 1 {
 		peer.Role = Role(units[0])
 	}

@@ -50,12 +50,12 @@ func serveOnLoopback(t *testing.T, s *Server, keys *Credentials) string {
 
 func TestCertificateSaysWhoCalls(t *testing.T) {
 	keys := newKeyring(t, t.TempDir())
-	whoAmI := func(_ context.Context, from Peer, _ string) (string, error) { return fmt.Sprint(from), nil }
+	whoAmI := func(_ context.Context, from Peer, _ string) (string, error) { return fmt.Sprint(from.Name, " ", from.Role), nil }
 	address := serveOnLoopback(t, echoServer(whoAmI), keys[RoleJobTracker])
 
-	wantEcho(t, clientOf(t, address, keys[RoleUser].Dialer(address, RoleJobTracker)), "", "{some-user user}")
+	wantEcho(t, clientOf(t, address, keys[RoleUser].Dialer(address, RoleJobTracker)), "", "some-user user")
 	_, err := echo.Call(t.Context(), clientOf(t, address, keys[RoleTaskTracker].Dialer(address, RoleJobTracker)), "")
-	wantFailure(t, err, Refused, "only a user may call Echo")
+	wantFailure(t, err, Refused, "Echo is for the role user")
 }
 
 func TestServerTurnsAwayStrangers(t *testing.T) {

@@ -4,15 +4,15 @@ package rpc
 // it. The driver only plans: it holds no certificate and links no cluster code.
 var (
 	// GetInvocation fetches what the user typed.
-	GetInvocation = Method[Empty, Invocation]{"GetInvocation", RoleChild, noTimeout}
+	GetInvocation = declare[Empty, Invocation]("GetInvocation", RoleChild, Reads, noTimeout)
 	// GetSlots asks how large the cluster is.
-	GetSlots = Method[Empty, Slots]{"GetSlots", RoleChild, noTimeout}
+	GetSlots = declare[Empty, Slots]("GetSlots", RoleChild, Reads, noTimeout)
 	// RunJob submits a plan and waits until its job has finished.
-	RunJob = Method[Plan, Counters]{"RunJob", RoleChild, noTimeout}
+	RunJob = declare[Plan, Counters]("RunJob", RoleChild, Changes, noTimeout)
 	// StopJob kills the job whose plan has this Token, even if RunJob has yet to arrive.
-	StopJob = Method[string, Empty]{"StopJob", RoleChild, noTimeout}
+	StopJob = declare[string, Empty]("StopJob", RoleChild, Changes, noTimeout)
 	// GetScratch makes a directory that tasks can reach, and that goes when the driver does.
-	GetScratch = Method[Empty, string]{"GetScratch", RoleChild, noTimeout}
+	GetScratch = declare[Empty, string]("GetScratch", RoleChild, Changes, noTimeout)
 )
 
 // The counter of the bad records that a Go job's maps have skipped.

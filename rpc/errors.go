@@ -25,6 +25,7 @@ type Error struct {
 	Code    Code
 	Message string
 	Leader  string // with NotLeader: the leader's address, if it is known
+	Denied  bool   // with Refused: it is the caller who is wrong, and not the request
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -32,6 +33,17 @@ func (e *Error) Error() string { return e.Message }
 // Errorf returns an *Error.
 func Errorf(code Code, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Deny returns the error for a caller who has no right to what they ask.
+func Deny(format string, args ...any) error {
+	return &Error{Code: Refused, Message: fmt.Sprintf(format, args...), Denied: true}
+}
+
+// IsDenied reports whether err came from Deny.
+func IsDenied(err error) bool {
+	coded, ok := errors.AsType[*Error](err)
+	return ok && coded.Denied
 }
 
 // CodeOf returns the code that err carries, or 0.

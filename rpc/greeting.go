@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net"
+	"slices"
 	"time"
 )
 
@@ -22,10 +24,23 @@ const (
 	RaftStream
 	// ShuffleStream carries map output between TaskTrackers.
 	ShuffleStream
+	// delegateStream carries the calls that a JobTracker makes for a user.
+	delegateStream
 )
 
+// streamRoles says who may open each kind but callStream, where each method has its role.
+var streamRoles = map[Stream]Role{
+	RaftStream:     RoleJobTracker,
+	ShuffleStream:  RoleTaskTracker,
+	delegateStream: RoleJobTracker,
+}
+
+// Streams lists the kinds that carry something other than the caller's own calls.
+func Streams() []Stream { return slices.Sorted(maps.Keys(streamRoles)) }
+
 func (s Stream) admits(role Role) bool {
-	return s == callStream || s == RaftStream && role == RoleJobTracker || s == ShuffleStream && role == RoleTaskTracker
+	admitted, known := streamRoles[s]
+	return s == callStream || known && role == admitted
 }
 
 // A greeting is the magic, a version and a Stream. The server answers with its

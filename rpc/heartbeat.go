@@ -14,10 +14,10 @@ var (
 	// A heartbeat with no result to acknowledge and no orders to fetch is parked
 	// for up to its Crowd's Park. A tracker with news sends the next one at once,
 	// which releases the parked one, and it obeys only the reply to its latest.
-	SendHeartbeat = Method[Heartbeat, HeartbeatReply]{"SendHeartbeat", RoleTaskTracker, callTimeout - MaxPark + longestHeartbeatPark}
+	SendHeartbeat = declare[Heartbeat, HeartbeatReply]("SendHeartbeat", RoleTaskTracker, Changes, callTimeout - MaxPark + longestHeartbeatPark)
 	// GetMapEvents says where a job's map outputs are. It is parked for up to
 	// MaxPark while there is no news, and fails with NotFound once the job retires.
-	GetMapEvents = Method[MapEventQuery, MapEvents]{"GetMapEvents", RoleTaskTracker, callTimeout}
+	GetMapEvents = declare[MapEventQuery, MapEvents]("GetMapEvents", RoleTaskTracker, Reads, callTimeout)
 )
 
 // TrackerInfo is what stays the same through one incarnation of a tracker.

@@ -25,7 +25,7 @@ const (
 )
 
 // lifeline is never answered, so it fails exactly when the parent is gone.
-var lifeline = Method[Empty, Empty]{"Lifeline", RoleChild, noTimeout}
+var lifeline = declare[Empty, Empty]("Lifeline", RoleChild, Reads, noTimeout)
 
 // A Program says how to start a job's program.
 type Program struct {

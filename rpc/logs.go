@@ -2,7 +2,7 @@ package rpc
 
 // GetTaskLog reads one of an attempt's logs, from the TaskTracker that ran it.
 // It fails with NotFound if that tracker has no such log.
-var GetTaskLog = Method[LogQuery, LogPage]{"GetTaskLog", RoleUser, callTimeout}
+var GetTaskLog = declare[LogQuery, LogPage]("GetTaskLog", RoleUser, Reads, callTimeout)
 
 // A LogQuery asks for a log from a position on.
 type LogQuery struct {

@@ -2,7 +2,7 @@
 // wrapper around net/rpc that carries them.
 //
 // Each method is declared once, as a [Method] value that fixes its types, the
-// role that may call it and its deadline. A server binds it with [Handle], and
+// role that may call it, its [Effect] and its deadline. A server binds it with [Handle], and
 // a caller invokes it with [Method.Call]. Every method that crosses a network
 // is safe to repeat, since a caller cannot know whether a lost call took effect.
 //
@@ -16,24 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 )
-
-// A Role says which methods a caller may use. On a network it comes from the
-// caller's certificate; on an inherited socket the server knows whom it started.
-type Role string
-
-// The roles.
-const (
-	RoleUser        Role = "user"
-	RoleJobTracker  Role = "jobtracker"
-	RoleTaskTracker Role = "tasktracker"
-	RoleChild       Role = "child" // a process that the server started
-)
-
-// A Peer is a verified caller.
-type Peer struct {
-	Name string
-	Role Role
-}
 
 // MaxPark is the longest that a server holds a call while it has nothing to say.
 // Only a heartbeat in a large [Crowd] is held for longer.
@@ -49,8 +31,7 @@ const (
 
 // A Method is one remote procedure.
 type Method[Request, Reply any] struct {
-	name    string
-	role    Role
+	Declaration
 	timeout time.Duration
 }
 
@@ -82,7 +63,7 @@ func (m Method[Request, Reply]) Call(ctx context.Context, via Caller, request Re
 	err = via.route(ctx, &request, func(ctx context.Context, c *Client) error {
 		// Fresh for each try, since an abandoned call's reply may yet be written.
 		response := new(Response[Reply])
-		if err := c.exchange(ctx, m.name, m.timeout, &request, response); err != nil {
+		if err := c.exchange(ctx, m.Name, m.timeout, &request, response); err != nil {
 			return err
 		}
 		if response.Err != nil {

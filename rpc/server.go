@@ -17,6 +17,8 @@ import (
 type Server struct {
 	// Rejected, if set, hears of each network connection that was turned away.
 	Rejected func(from net.Addr, cause error)
+	// Administer says why a user is no administrator, or nil. Without it nobody is one.
+	Administer func(user Peer) error
 
 	methods []func(context.Context, Peer, *netrpc.Server) error
 	streams map[Stream]func(context.Context, net.Conn)
@@ -26,13 +28,23 @@ type Server struct {
 // connection does. An error that has no Code reaches the caller as Refused.
 func Handle[Request, Reply any](s *Server, m Method[Request, Reply], handler func(context.Context, Peer, Request) (Reply, error)) {
 	s.methods = append(s.methods, func(ctx context.Context, peer Peer, to *netrpc.Server) error {
-		return to.RegisterName(m.name, endpoint[Request, Reply](func(request Request) (reply Reply, err error) {
-			if peer.Role != m.role {
-				return reply, Errorf(Refused, "%s is a %s, and only a %s may call %s", peer.Name, peer.Role, m.role, m.name)
+		return to.RegisterName(m.Name, endpoint[Request, Reply](func(request Request) (reply Reply, err error) {
+			if err := s.admit(peer, m.Declaration); err != nil {
+				return reply, err
 			}
 			return handler(ctx, peer, request)
 		}))
 	})
+}
+
+func (s *Server) admit(peer Peer, method Declaration) error {
+	if method.Role == RoleAdministrator && peer.Role == RoleUser && s.Administer != nil {
+		return s.Administer(peer)
+	}
+	if method.Role == RoleAdministrator || peer.Role != method.Role {
+		return Deny("%s is a %s, and %s is for the role %s", peer.Name, peer.Role, method.Name, method.Role)
+	}
+	return nil
 }
 
 // endpoint gives a handler the shape that net/rpc looks for.
@@ -118,6 +130,9 @@ func (s *Server) ServeConn(ctx context.Context, conn net.Conn, peer Peer) error 
 	if err != nil {
 		return err
 	}
+	if stream == delegateStream {
+		return s.serveDelegate(ctx, conn, peer)
+	}
 	if stream != callStream {
 		s.streams[stream](ctx, conn)
 		return nil
@@ -141,7 +156,7 @@ func (s *Server) answerGreeting(conn net.Conn, peer Peer) (Stream, error) {
 	switch {
 	case version != ProtocolVersion:
 		err = versionMismatch(version)
-	case !stream.admits(peer.Role) || stream != callStream && s.streams[stream] == nil:
+	case !stream.admits(peer.Role) || !s.offers(stream):
 		err = fmt.Errorf("%s %s may not open a stream of kind %d", peer.Role, peer.Name, stream)
 	}
 	if err != nil {
@@ -152,6 +167,11 @@ func (s *Server) answerGreeting(conn net.Conn, peer Peer) (Stream, error) {
 		return 0, err
 	}
 	return stream, conn.SetDeadline(time.Time{})
+}
+
+// offers keeps delegation to servers that judge users, which are the JobTrackers'.
+func (s *Server) offers(stream Stream) bool {
+	return stream == callStream || stream == delegateStream && s.Administer != nil || s.streams[stream] != nil
 }
 
 // InMemory returns a Dialer that reaches s as peer without a port.

@@ -9,20 +9,20 @@ import (
 // What users ask of the leading JobTracker.
 var (
 	// NewJobID takes an id that was never given out before.
-	NewJobID = Method[Empty, JobID]{"NewJobID", RoleUser, callTimeout}
+	NewJobID = declare[Empty, JobID]("NewJobID", RoleUser, Changes, callTimeout)
 	// SubmitJob starts a job. Submitting an id again changes nothing.
-	SubmitJob = Method[JobSpec, Empty]{"SubmitJob", RoleUser, callTimeout}
+	SubmitJob = declare[JobSpec, Empty]("SubmitJob", RoleUser, Changes, callTimeout)
 	// GetJob reports on a live or retired job, or fails with NotFound.
-	GetJob = Method[JobQuery, JobReport]{"GetJob", RoleUser, callTimeout}
+	GetJob = declare[JobQuery, JobReport]("GetJob", RoleUser, Reads, callTimeout)
 	// ListJobs lists jobs in the order of their ids.
-	ListJobs = Method[JobFilter, []JobStatus]{"ListJobs", RoleUser, callTimeout}
+	ListJobs = declare[JobFilter, []JobStatus]("ListJobs", RoleUser, Reads, callTimeout)
 	// KillJob aborts a job. It does nothing if the job is already being killed
 	// or was, and is Refused once any other outcome has been decided.
-	KillJob = Method[JobID, Empty]{"KillJob", RoleUser, callTimeout}
+	KillJob = declare[JobID, Empty]("KillJob", RoleUser, Changes, callTimeout)
 	// SetPriority changes a live job's priority. It is Refused for a retired one.
-	SetPriority = Method[PriorityChange, Empty]{"SetPriority", RoleUser, callTimeout}
+	SetPriority = declare[PriorityChange, Empty]("SetPriority", RoleUser, Changes, callTimeout)
 	// GetJobConf returns the Conf that a live or retired job was submitted with.
-	GetJobConf = Method[JobID, map[string]string]{"GetJobConf", RoleUser, callTimeout}
+	GetJobConf = declare[JobID, map[string]string]("GetJobConf", RoleUser, Reads, callTimeout)
 )
 
 // A Location is a place in the network.
@@ -98,6 +98,10 @@ type JobStatus struct {
 	Stuck   bool
 	// Failure says in one line why the job failed or was killed.
 	Failure string
+	// Viewers and Modifiers are the job's ACLs, as they were written.
+	Viewers, Modifiers string
+	// Hidden marks a listed job that the caller may not view. It has none of its owner's text.
+	Hidden bool
 }
 
 // A JobQuery asks about one job.

@@ -6,16 +6,16 @@ import "strings"
 // A child runs one attempt at a time, all of the same job.
 var (
 	// GetTask is parked until the tracker has an attempt for the child.
-	GetTask = Method[Empty, Assignment]{"GetTask", RoleChild, noTimeout}
+	GetTask = declare[Empty, Assignment]("GetTask", RoleChild, Changes, noTimeout)
 	// ReportProgress is sent only if the attempt has read, written or said
 	// something since the last one. So each call restarts the task timeout.
-	ReportProgress = Method[Progress, Empty]{"ReportProgress", RoleChild, noTimeout}
+	ReportProgress = declare[Progress, Empty]("ReportProgress", RoleChild, Changes, noTimeout)
 	// GetReduceInput is parked until the reduce's share of every map's output is
 	// on this machine. It returns the next page of the segments that are not
 	// empty, in the order of their maps; the page after the last is empty.
-	GetReduceInput = Method[Empty, []MapSegment]{"GetReduceInput", RoleChild, noTimeout}
+	GetReduceInput = declare[Empty, []MapSegment]("GetReduceInput", RoleChild, Changes, noTimeout)
 	// FinishTask ends the attempt.
-	FinishTask = Method[TaskResult, Empty]{"FinishTask", RoleChild, noTimeout}
+	FinishTask = declare[TaskResult, Empty]("FinishTask", RoleChild, Changes, noTimeout)
 )
 
 // The files in an attempt's log directory.

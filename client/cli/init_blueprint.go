@@ -121,7 +121,7 @@ func issueKeys(c *conf.Config) error {
 			return err
 		}
 	}
-	return authority.Issue(rpc.UserHolder, rpc.Peer{Name: conf.UserName(), Role: rpc.RoleUser})
+	return authority.Issue(rpc.UserHolder, rpc.Peer{Name: conf.UserName(), Role: rpc.RoleUser, Administrator: true})
 }
 
 func moveKey(name, from, to string) error {

@@ -66,11 +66,14 @@ func describeQueue(ctx context.Context, s *session, queues []rpc.QueueStatus, op
 	return err
 }
 
-// Queues have no access lists: whoever holds a user's key may do everything.
 func listQueueRights(_ context.Context, s *session, queues []rpc.QueueStatus, _ []string) error {
 	fmt.Fprintf(s.out, "Queue acls for user :  %s\n\nQueue  Operations\n=====================\n", client.Printable(conf.UserName()))
 	for _, queue := range queues {
-		fmt.Fprintf(s.out, "%s  ADMINISTER_QUEUE,SUBMIT_APPLICATIONS\n", client.Printable(queue.Name))
+		if queue.MayAdminister {
+			fmt.Fprintf(s.out, "%s  ADMINISTER_QUEUE,SUBMIT_APPLICATIONS\n", client.Printable(queue.Name))
+		} else if queue.MaySubmit {
+			fmt.Fprintf(s.out, "%s  SUBMIT_APPLICATIONS\n", client.Printable(queue.Name))
+		}
 	}
 	return nil
 }

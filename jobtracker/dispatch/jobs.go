@@ -10,27 +10,28 @@ import (
 	"howdah/rpc"
 )
 
-// NewJobID takes an id that was never given out before.
-func (d *Dispatcher) NewJobID() (rpc.JobID, error) {
+// NewJobID takes an id that was never given out before. Only that user may submit it.
+func (d *Dispatcher) NewJobID(user string) (rpc.JobID, error) {
 	stamp, err := strconv.ParseInt(d.host.Now().Format("200601021504"), 10, 64)
 	if err != nil {
 		return rpc.JobID{}, err
 	}
 	id := d.draft.NextJobID(stamp)
-	return id, d.apply(&state.IssueID{ID: id})
+	return id, d.apply(&state.IssueID{ID: id, User: user})
 }
 
 // Submit starts a job from state.Submission, unless it is live already. It fails
 // with state.ErrStale if the job has retired, or its id was not given out.
 func (d *Dispatcher) Submit(submit *state.Submit, pages []*state.Locate) error {
 	spec := &submit.Spec
-	if d.draft.Jobs[spec.ID] != nil {
-		return nil
+	if job := d.draft.Jobs[spec.ID]; job != nil {
+		return submit.CheckOwner(job.User)
 	}
-	if !d.draft.Awaits(spec.ID) {
+	owner, awaited := d.draft.Awaits(spec.ID)
+	if !awaited {
 		return state.ErrStale
 	}
-	if err := cmp.Or(d.checkQueue(spec.Queue), d.checkLoad(submit), d.checkSize(spec)); err != nil {
+	if err := cmp.Or(submit.CheckOwner(owner), d.checkQueue(spec.Queue), d.checkLoad(submit), d.checkSize(spec)); err != nil {
 		return err
 	}
 	if err := d.apply(submit); err != nil {

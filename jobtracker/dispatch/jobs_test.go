@@ -21,7 +21,7 @@ func TestLargeJobStartsOnceItsLocationsHaveDrippedIntoTheLog(t *testing.T) {
 		spec.Locations.Add(rpc.Location{Host: "a"})
 	}
 	submit := func() *state.Job {
-		spec.ID, _ = d.NewJobID()
+		spec.ID, _ = d.NewJobID("ada")
 		command, pages, err := state.Submission(spec, "ada")
 		if err != nil || d.Submit(command, pages) != nil {
 			t.Fatal("the job was refused:", err)

@@ -10,9 +10,9 @@ import (
 )
 
 // NewJobID implements rpc.NewJobID.
-func (l *Leader) NewJobID(ctx context.Context, _ rpc.Peer, _ rpc.Empty) (id rpc.JobID, err error) {
+func (l *Leader) NewJobID(ctx context.Context, user rpc.Peer, _ rpc.Empty) (id rpc.JobID, err error) {
 	err = l.decide(ctx, func() (err error) {
-		id, err = l.dispatcher.NewJobID()
+		id, err = l.dispatcher.NewJobID(user.Name)
 		return err
 	})
 	return id, err
@@ -27,7 +27,10 @@ func (l *Leader) SubmitJob(ctx context.Context, user rpc.Peer, spec rpc.JobSpec)
 	}
 	err = l.decide(ctx, func() error { return l.dispatcher.Submit(submit, pages) })
 	if errors.Is(err, state.ErrStale) {
-		if _, err = l.retired(ctx, spec.ID); rpc.CodeOf(err) == rpc.NotFound {
+		var report rpc.JobReport
+		if report, err = l.retired(ctx, spec.ID); err == nil {
+			err = submit.CheckOwner(report.Status.User)
+		} else if rpc.CodeOf(err) == rpc.NotFound {
 			err = rpc.Errorf(rpc.Refused, "%v is not an id that this cluster has lately given out", spec.ID)
 		}
 	}
@@ -59,6 +62,22 @@ func (l *Leader) GetJob(ctx context.Context, _ rpc.Peer, query rpc.JobQuery) (re
 	}
 	report.Failures = report.Failures[min(query.SeenFailures, len(report.Failures)):]
 	return report, err
+}
+
+// Ownership returns enough of a live or retired job's status to judge who may touch it.
+func (l *Leader) Ownership(ctx context.Context, id rpc.JobID) (status rpc.JobStatus, err error) {
+	var job *state.Job
+	err = l.decide(ctx, func() error {
+		if job = l.draft.Jobs[id]; job != nil {
+			status = job.Status(state.UnderWay{})
+		}
+		return nil
+	})
+	if err != nil || job != nil {
+		return status, err
+	}
+	report, err := l.retired(ctx, id)
+	return report.Status, err
 }
 
 // retired looks for a job that a finished decide did not find among the live.

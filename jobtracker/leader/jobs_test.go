@@ -11,7 +11,7 @@ func TestSubmitIsSafeToRepeat(t *testing.T) {
 		spec := r.spec(1, 1)
 		r.failOver()
 		start(r, r.SubmitJob, ada, spec).get()
-		start(r, r.SubmitJob, rpc.Peer{Name: "bob"}, spec).get()
+		start(r, r.SubmitJob, rpc.Peer{Name: "bob"}, spec).fails(rpc.Refused)
 		equal(t, r.job(spec.ID).Status.User, "ada")
 		start(r, r.KillJob, ada, spec.ID).get()
 		writes := r.log.writes()

@@ -37,7 +37,7 @@ func joining(name string, incarnation uint64) *Join {
 func newStory(t *testing.T, maps, reduces int) *story {
 	s := &story{t: t, State: New()}
 	id := rpc.JobID{Stamp: 1, Number: 1}
-	s.do(joining("a", 1), joining("b", 1), &IssueID{id}, &Clock{1000}, &Submit{Spec: testSpec(id, maps, reduces), User: "ada"}, &Clock{2000})
+	s.do(joining("a", 1), joining("b", 1), &IssueID{ID: id}, &Clock{1000}, &Submit{Spec: testSpec(id, maps, reduces), User: "ada"}, &Clock{2000})
 	s.job = s.Jobs[id]
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"howdah/conf"
 	"howdah/rpc"
 )
 
@@ -26,6 +27,7 @@ func (j *Job) Status(underWay UnderWay) rpc.JobStatus {
 		ID: j.Spec.ID, Name: j.Spec.Name, User: j.User, Queue: j.Spec.Queue, Priority: j.Spec.Priority, Output: j.Spec.Output,
 		State: rpc.JobPrep, Submitted: j.Submitted.Local(), Failure: j.Failure,
 		Maps: j.Spec.Maps, Reduces: j.Spec.Reduces,
+		Viewers: j.Spec.Conf[conf.JobViewers.Name], Modifiers: j.Spec.Conf[conf.JobModifiers.Name],
 	}
 	if j.Counts[rpc.SetupTask][Won] > 0 {
 		status.State = rpc.JobRunning

@@ -23,7 +23,7 @@ type State struct {
 	// LastID is the latest job id that was given out.
 	LastID rpc.JobID
 	// Unsubmitted has, in order, the ids that were given out and not yet used.
-	Unsubmitted []rpc.JobID
+	Unsubmitted []IssueID
 	// Submissions counts the jobs that were ever submitted.
 	Submissions uint64
 	// RetainedJobs is how many retired jobs every replica's history keeps.

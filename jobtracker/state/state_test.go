@@ -15,7 +15,7 @@ func TestJobIDsAreNeverReused(t *testing.T) {
 	s := New()
 	issue := func(stamp int64) rpc.JobID {
 		id := s.NextJobID(stamp)
-		if _, err := s.Apply(&IssueID{id}); err != nil {
+		if _, err := s.Apply(&IssueID{ID: id}); err != nil {
 			t.Fatal(err)
 		}
 		return id
@@ -70,7 +70,7 @@ func TestLocationsAreLoggedInPages(t *testing.T) {
 	}
 	submit, pages, err := Submission(spec, "ada")
 	equal(t, err, nil)
-	commands := []Command{&IssueID{spec.ID}, submit}
+	commands := []Command{&IssueID{ID: spec.ID}, submit}
 	for _, page := range pages {
 		commands = append(commands, page)
 	}

@@ -27,21 +27,27 @@ func (s *State) NextJobID(stamp int64) rpc.JobID {
 }
 
 // IssueID gives out a job id.
-type IssueID struct{ ID rpc.JobID }
+type IssueID struct {
+	ID   rpc.JobID
+	User string
+}
 
 func (c *IssueID) apply(s *State) error {
 	if c.ID.Compare(s.LastID) <= 0 {
 		return ErrStale
 	}
 	s.LastID = c.ID
-	s.Unsubmitted = appendLatest(s.Unsubmitted, c.ID, maxUnsubmitted)
+	s.Unsubmitted = appendLatest(s.Unsubmitted, *c, maxUnsubmitted)
 	return nil
 }
 
-// Awaits reports whether an id was given out, and has yet to be submitted.
-func (s *State) Awaits(id rpc.JobID) bool {
-	_, issued := slices.BinarySearchFunc(s.Unsubmitted, id, rpc.JobID.Compare)
-	return issued
+// Awaits reports whether an id was given out and has yet to be submitted, and who took it.
+func (s *State) Awaits(id rpc.JobID) (user string, awaited bool) {
+	i, awaited := slices.BinarySearchFunc(s.Unsubmitted, id, func(issued IssueID, id rpc.JobID) int { return issued.ID.Compare(id) })
+	if !awaited {
+		return "", false
+	}
+	return s.Unsubmitted[i].User, true
 }
 
 // appendLatest appends to a list that forgets its oldest elements beyond limit.
@@ -71,14 +77,22 @@ func Submission(spec rpc.JobSpec, user string) (*Submit, []*Locate, error) {
 	return &Submit{Spec: spec, User: user}, pages, nil
 }
 
+// CheckOwner refuses a job whose id belongs to another user.
+func (c *Submit) CheckOwner(owner string) error {
+	if owner == c.User {
+		return nil
+	}
+	return rpc.Deny("%s may not submit %v, an id that another user took", c.User, c.Spec.ID)
+}
+
 func (c *Submit) apply(s *State) error {
 	if err := checkSpec(c.Spec); err != nil {
 		return err
 	}
-	if !s.Awaits(c.Spec.ID) {
+	if _, awaited := s.Awaits(c.Spec.ID); !awaited {
 		return ErrStale
 	}
-	s.Unsubmitted = slices.DeleteFunc(s.Unsubmitted, func(id rpc.JobID) bool { return id == c.Spec.ID })
+	s.Unsubmitted = slices.DeleteFunc(s.Unsubmitted, func(issued IssueID) bool { return issued.ID == c.Spec.ID })
 	s.Submissions++
 	job := newJob(c, s.Submissions, s.Now)
 	s.Jobs[c.Spec.ID] = job
@@ -110,6 +124,8 @@ func checkSpec(spec rpc.JobSpec) error {
 		problem = fmt.Sprintf("its storage settings and credentials are larger than %d bytes", rpc.MaxSecretsSize)
 	case confSize(spec.Conf) > rpc.MaxConfSize:
 		problem = fmt.Sprintf("its configuration is larger than %d bytes; put the data in a file", rpc.MaxConfSize)
+	case longest(spec.Conf[conf.JobViewers.Name], spec.Conf[conf.JobModifiers.Name]) > maxTextSize:
+		problem = fmt.Sprintf("one of its ACLs is longer than %d bytes; name a group", maxTextSize)
 	case longest(spec.Name, spec.Queue, spec.Output, files.StagingDir, files.Builtin, files.Plan.Path, files.Plan.SHA256, files.Program.Path, files.Program.SHA256) > maxTextSize:
 		problem = fmt.Sprintf("its name or one of its files' is longer than %d bytes", maxTextSize)
 	default:

@@ -80,7 +80,7 @@ func (j *job) persist() {
 }
 
 func (j *job) takeID(l *leader) {
-	id, err := l.NewJobID()
+	id, err := l.NewJobID(j.user)
 	require(err == nil, "no job id was given")
 	l.conclude(func() {
 		j.send(func() {
