@@ -29,6 +29,7 @@ type TrackerInfo struct {
 	MapSlots, ReduceSlots int
 	// MemoryMB is what its tasks may ask for, all together. 0 is unknown.
 	MemoryMB int
+	Users    Admission
 }
 
 // A Heartbeat is a tracker's whole state.
@@ -100,6 +101,8 @@ type AttemptReport struct {
 	Diagnostic string
 	// Fatal marks a failure that no retry can mend, which ends the task at once.
 	Fatal bool
+	// Declined marks a kill by a tracker that cannot run any task of this job.
+	Declined bool
 
 	// These come with success.
 	Counters Counters

@@ -43,7 +43,9 @@ type attempt struct {
 type outcome struct {
 	rpc.TaskResult
 	// excused says that the failure is the tracker's, and does not count.
-	excused  bool
+	excused bool
+	// declined says that the tracker will run no task of this job.
+	declined bool
 	reusable *process
 }
 
@@ -123,7 +125,7 @@ func (t *Tracker) finish(a *attempt, end outcome) {
 		report.State, report.Diagnostic = rpc.AttemptKilled, "killed"
 		log.Info("killed")
 	case len(lost) > 0 || end.excused:
-		report.State, report.LostOutputs = rpc.AttemptKilled, lost
+		report.State, report.LostOutputs, report.Declined = rpc.AttemptKilled, lost, end.declined
 		log.Warnf("stopped through no fault of its own: %q", headline)
 	case end.Failure != "":
 		report.State, report.Fatal = rpc.AttemptFailed, end.Fatal

@@ -111,7 +111,7 @@ func (l *link) request(ctx context.Context, outputs []rpc.AttemptID) (rpc.Shuffl
 func (l *link) receive(ctx context.Context, offers rpc.ShuffleReply, deliver func(delivery)) (arrivals []arrival, err error) {
 	defer l.closeWith(ctx)()
 	l.awaits.Store(awaitsDisk)
-	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE, 0o600)
+	file, err := l.attempt.job.account.Open(l.path, os.O_WRONLY|os.O_CREATE)
 	l.awaits.Store(awaitsSource)
 	if err != nil {
 		return nil, err

@@ -32,6 +32,7 @@ func (t *Tracker) childEnvironment(j *job) []string {
 			return !slices.Contains(harmlessVariables, name) && !strings.HasPrefix(name, "LC_")
 		}
 	})
+	passed = append(passed, j.account.Environment()...) // the last of a name counts
 	// So a task's own `hadoop fs` is the submitter's too.
 	return append(passed, "HADOOP_USER_NAME="+j.storage.files.HDFSUser())
 }

@@ -15,6 +15,11 @@ import (
 
 // execute runs an attempt in p or, if that is nil, in a new child.
 func (t *Tracker) execute(ctx context.Context, a *attempt, p *process) outcome {
+	if err := t.admitJob(a.job); err != nil {
+		end := failure(err)
+		end.excused, end.declined = true, true
+		return end
+	}
 	if err := a.job.storage.err; err != nil {
 		return outcome{TaskResult: rpc.TaskResult{Failure: err.Error(), Fatal: true}}
 	}

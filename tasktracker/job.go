@@ -10,6 +10,7 @@ import (
 
 	"howdah/rpc"
 	"howdah/store"
+	"howdah/tasktracker/account"
 	"howdah/tasktracker/disks"
 )
 
@@ -22,6 +23,11 @@ type job struct {
 	dirName string
 	storage jobStorage
 	source  store.FileSystem // of what is localised
+
+	// admission sets one of these, before any attempt does anything else.
+	admission sync.Once
+	account   account.Account
+	declined  error
 
 	// ctx ends when the job is purged, and with it the job's attempts and children.
 	ctx    context.Context
@@ -46,8 +52,25 @@ type mapOutput struct {
 	index []rpc.Extent
 }
 
+// A heldSegment is a part of one, and the account with whose rights it is read.
+type heldSegment struct {
+	rpc.Segment
+	owner account.Account
+}
+
 func (j *job) path(on *disks.Disk, name string) string {
 	return filepath.Join(on.JobDir(j.dirName), name)
+}
+
+// makeDir makes a directory below the job's own on a disk, which is its account's.
+func (j *job) makeDir(on *disks.Disk, dir string) error {
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+		return nil
+	}
+	if err := j.account.MakePrivate(on.JobDir(j.dirName)); err != nil {
+		return err
+	}
+	return j.account.Do(func() error { return os.MkdirAll(dir, 0o700) })
 }
 
 func (j *job) outputPath(on *disks.Disk, id rpc.AttemptID) string {
@@ -73,7 +96,7 @@ func (j *job) sharedDir(own *disks.Disk) (string, error) {
 		on := j.sharedDisk
 		j.mu.Unlock()
 		dir := j.path(on, "shared")
-		if err := os.MkdirAll(dir, 0o700); err == nil || on == own || !on.Check().Failed() {
+		if err := j.makeDir(on, dir); err == nil || on == own || !on.Check().Failed() {
 			return dir, err
 		}
 	}
@@ -143,7 +166,7 @@ func (t *Tracker) removeFiles(j *job, unstage bool) {
 
 // mapOutput locates one partition of the output of a map that ran here, if that
 // is still whole.
-func (t *Tracker) mapOutput(id rpc.AttemptID, partition int) (rpc.Segment, bool) {
+func (t *Tracker) mapOutput(id rpc.AttemptID, partition int) (heldSegment, bool) {
 	var output mapOutput
 	t.mu.Lock()
 	j, ok := t.jobs[id.Task.Job]
@@ -152,13 +175,13 @@ func (t *Tracker) mapOutput(id rpc.AttemptID, partition int) (rpc.Segment, bool)
 	}
 	t.mu.Unlock()
 	if partition < 0 || partition >= len(output.index) || output.disk.State().Failed() {
-		return rpc.Segment{}, false
+		return heldSegment{}, false
 	}
 	segment := rpc.Segment{Path: j.outputPath(output.disk, id), Extent: output.index[partition]}
-	if info, err := os.Stat(segment.Path); err != nil || info.Size() < segment.Offset+segment.Length {
-		return rpc.Segment{}, false
+	if info, err := os.Lstat(segment.Path); err != nil || !info.Mode().IsRegular() || info.Size() < segment.Offset+segment.Length {
+		return heldSegment{}, false
 	}
-	return segment, true
+	return heldSegment{segment, j.account}, true
 }
 
 func (t *Tracker) forgetOutput(id rpc.AttemptID) {

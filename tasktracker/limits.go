@@ -63,11 +63,14 @@ func (p *process) watchSpills() {
 				size += info.Size()
 			}
 		}
-		add(os.Lstat(a.OutputPath))
-		entries, _ := os.ReadDir(a.ScratchDir) // then nothing is seen to grow
-		for _, entry := range entries {
-			add(entry.Info())
-		}
+		_ = p.job.account.Do(func() error { // if it fails, nothing is seen to grow
+			add(os.Lstat(a.OutputPath))
+			entries, err := os.ReadDir(a.ScratchDir)
+			for _, entry := range entries {
+				add(entry.Info())
+			}
+			return err
+		})
 		if size != before {
 			before = size
 			a.beat()

@@ -15,6 +15,7 @@ import (
 	"howdah/conf"
 	"howdah/rpc"
 	"howdah/store"
+	"howdah/tasktracker/cache"
 	"howdah/tasktracker/disks"
 )
 
@@ -42,7 +43,7 @@ func (t *Tracker) localiseStaged(ctx context.Context, a *attempt, name string, s
 	key := copyKey{disk: a.disk.Load(), name: name}
 	return t.localise(ctx, a, key, staged, func(_ context.Context, files store.FileSystem) (string, error) {
 		path := a.job.path(key.disk, name)
-		return path, copyStaged(files, staged, path)
+		return path, a.job.account.Do(func() error { return copyStaged(files, staged, path) })
 	})
 }
 
@@ -55,18 +56,18 @@ func (t *Tracker) linkCached(ctx context.Context, a *attempt) error {
 		}
 		key := copyKey{disk: a.disk.Load(), name: file.Link, cached: true}
 		path, err := t.localise(ctx, a, key, file.StagedFile, func(ctx context.Context, files store.FileSystem) (string, error) {
-			cache, err := key.disk.Cache()
+			copies, err := key.disk.Cache()
 			if err != nil {
 				return "", err
 			}
-			path, release, err := cache.Acquire(ctx, files, j.User, j.id, file)
+			path, release, err := copies.Acquire(ctx, files, cache.Holder{User: j.User, Account: j.account, Job: j.id}, file)
 			if err == nil {
 				j.hold(release)
 			}
 			return path, err
 		})
 		if err == nil {
-			err = os.Symlink(path, filepath.Join(a.WorkDir, file.Link))
+			err = j.account.Do(func() error { return os.Symlink(path, filepath.Join(a.WorkDir, file.Link)) })
 		}
 		if err != nil {
 			return err

@@ -38,6 +38,10 @@ func Open(c *conf.Config, name string, log logrus.FieldLogger) (*Tracker, error)
 	if err != nil {
 		return nil, err
 	}
+	users, err := newUserPolicy(c)
+	if err != nil {
+		return nil, err
+	}
 	script, err := findHealthScript(c)
 	if err != nil {
 		return nil, err
@@ -63,7 +67,10 @@ func Open(c *conf.Config, name string, log logrus.FieldLogger) (*Tracker, error)
 		return nil, err
 	}
 	t.log, t.leader, t.keys, t.processes = log, rpc.DialLeader(jobTrackers, keys), keys, processes
-	t.info.Location.Rack = rack
+	t.users, t.info.Users, t.info.Location.Rack = users, users.Admission, rack
+	if users.switches {
+		t.prepareToSwitch()
+	}
 	t.listener = netutil.LimitListener(listener, 2*cap(t.sockets))
 	t.dialPeer = func(address string) rpc.Dialer { return keys.Dialer(address, rpc.RoleTaskTracker) }
 	if t.script = script; script != nil {

@@ -112,6 +112,7 @@ func (t *Tracker) fork(a *attempt, p *process, program rpc.Program) (serve func(
 	}
 	p.cmd = program.Command()
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = a.WorkDir, t.childEnvironment(a.job), logs[0], logs[1]
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Credential: a.job.account.IDs()}
 	p.tree, err = t.processes.Start(p.cmd, func() (err error) {
 		serve, err = t.umbilical(p).StartChild(p.cmd, rpc.TaskDuty)
 		return err

@@ -21,7 +21,7 @@ func (a *attempt) makeScratch() error {
 	if spare, ok := j.takeSpare(disk); ok && os.Rename(spare, a.ScratchDir) == nil {
 		return nil
 	}
-	return os.MkdirAll(a.WorkDir, scratchMode.Perm())
+	return j.makeDir(disk, a.WorkDir)
 }
 
 func (j *job) takeSpare(on *disks.Disk) (dir string, ok bool) {

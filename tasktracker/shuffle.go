@@ -124,8 +124,8 @@ func (s *shuffle) note(events []rpc.MapEvent) {
 		case "":
 			s.take(m, rpc.Segment{})
 		case s.tracker.info.Address:
-			if segment, ok := s.tracker.mapOutput(id, s.attempt.Attempt.Task.Index); ok {
-				s.take(m, segment)
+			if held, ok := s.tracker.mapOutput(id, s.attempt.Attempt.Task.Index); ok {
+				s.take(m, held.Segment)
 			} else {
 				s.giveUp(m)
 			}

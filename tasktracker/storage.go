@@ -39,7 +39,7 @@ func (j *job) leaveStorage(over bool) (err error) {
 	}
 	if dir := j.Files.StagingDir; strings.Contains(path.Base(dir), "-"+j.id.String()+"-") {
 		// A client that was quicker has cancelled the token.
-		if err = files.RemoveAll(dir); errors.Is(err, fs.ErrPermission) && strings.HasPrefix(dir, "hdfs://") {
+		if err = j.account.Do(func() error { return files.RemoveAll(dir) }); errors.Is(err, fs.ErrPermission) && strings.HasPrefix(dir, "hdfs://") {
 			err = nil
 		}
 	}

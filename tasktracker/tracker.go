@@ -37,6 +37,7 @@ type Tracker struct {
 	processes *proctree.Owner
 	logs      taskLogs
 	expiry    time.Duration // how long the JobTracker takes to give up on a tracker
+	users     userPolicy
 	embedded  bool
 
 	// An embedded tracker has none of these: it is alone, and opens no port.

@@ -62,7 +62,7 @@ func (t *Tracker) serveShuffle(ctx context.Context, conn net.Conn) {
 }
 
 func (t *Tracker) upload(to io.Writer, request rpc.ShuffleRequest) error {
-	segments := make([]rpc.Segment, len(request.Maps))
+	segments := make([]heldSegment, len(request.Maps))
 	offers := make(rpc.ShuffleReply, len(request.Maps))
 	for i, id := range request.Maps {
 		var found bool
@@ -83,11 +83,11 @@ func (t *Tracker) upload(to io.Writer, request rpc.ShuffleRequest) error {
 	return nil
 }
 
-func sendSegment(to io.Writer, segment rpc.Segment) error {
+func sendSegment(to io.Writer, segment heldSegment) error {
 	if segment.Length == 0 {
 		return nil
 	}
-	file, err := os.Open(segment.Path)
+	file, err := segment.owner.Open(segment.Path, os.O_RDONLY)
 	if err != nil {
 		return err
 	}

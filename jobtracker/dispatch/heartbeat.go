@@ -146,7 +146,11 @@ func (d *Dispatcher) absorb(s *session, beat *rpc.Heartbeat) (hasResults bool, c
 		if attempt, logged := d.draft.Attempt(report.ID); logged && report.State == rpc.AttemptSucceeded {
 			credit.Earn(report.ID, d.host.Now().Sub(attempt.Started.Local()))
 		}
-		if end := state.Ending(name, report); d.propose(end) && end.Result == rpc.AttemptFailed {
+		switch end := state.Ending(name, report); {
+		case !d.propose(end):
+		case end.Blame == state.Declined:
+			d.noteDecline(end)
+		case end.Result == rpc.AttemptFailed:
 			d.options.Log.Warnf("%v failed on %s: %s", report.ID, name, state.FirstLine(end.Diagnostic))
 		}
 	}

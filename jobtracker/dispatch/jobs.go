@@ -31,7 +31,7 @@ func (d *Dispatcher) Submit(submit *state.Submit, pages []*state.Locate) error {
 	if !awaited {
 		return state.ErrStale
 	}
-	if err := cmp.Or(submit.CheckOwner(owner), d.checkQueue(spec.Queue), d.checkLoad(submit), d.checkSize(spec)); err != nil {
+	if err := cmp.Or(submit.CheckOwner(owner), d.checkQueue(spec.Queue), d.checkWelcome(&state.Job{User: submit.User}), d.checkLoad(submit), d.checkSize(spec)); err != nil {
 		return err
 	}
 	if err := d.apply(submit); err != nil {

@@ -38,6 +38,7 @@ func (d *Dispatcher) Tick() {
 		names := slices.Sorted(maps.Keys(d.sessions))
 		d.reviewBlacklist(slices.DeleteFunc(names, d.loseIfSilent))
 		d.abandonIfDeserted()
+		d.failUnwelcome()
 	}
 	for _, id := range d.assigner.Review(now, func(id rpc.AttemptID) scheduler.Reading { return d.activityOf(id).Reading }) {
 		if d.propose(&state.Stop{AttemptStop: rpc.AttemptStop{ID: id}}) {

@@ -162,9 +162,10 @@ func (a *Assigner) padded(kind rpc.TaskKind) bool {
 	return kind < state.SlotKinds && a.trackers[kind] > unpaddedTrackers && a.demand[kind].Held+padding >= a.slots[kind]
 }
 
-// shuns reports whether a job passes a tracker by. It does not if it has no other.
+// shuns reports whether a job passes a tracker by. It must if the tracker does not
+// take it; for failures there, it does so only if it has another.
 func (a *Assigner) shuns(job *state.Job, o offer) bool {
-	return slices.Contains(job.Shunned, o.tracker.Name) && a.hasOthers(job, o.kind, job.Shunned)
+	return !job.MayRunOn(o.tracker) || slices.Contains(job.Shunned, o.tracker.Name) && a.hasOthers(job, o.kind, job.Shunned)
 }
 
 // avoids reports whether a task should wait for another tracker than one where it

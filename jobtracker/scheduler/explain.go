@@ -35,6 +35,8 @@ func (a *Assigner) explain(e *entry, kind rpc.TaskKind) (why string, stuck bool)
 	a.resize()
 	job, part := e.job, &e.pool.slots[kind]
 	switch {
+	case len(a.usable) > 0 && a.able(job, rpc.SetupTask) == 0:
+		return "no tracker takes the jobs of " + job.User + a.barred(job), true
 	case a.able(job, kind) == 0:
 		return "no tracker has room" + a.barred(job), true
 	case !job.Ready(kind):

@@ -12,14 +12,26 @@ type fleet struct {
 	usable map[string]*state.Tracker
 	// These count those trackers.
 	hosts, racks map[string]int
-	sizes        map[state.Size]int
+	classes      map[class]int
 	// These are by kind of task.
 	slots    [state.TaskKinds]int // that the kind fits
 	trackers [state.TaskKinds]int // that have such a slot
 }
 
+// A class is all that tells trackers apart when a job asks which could run it.
+type class struct {
+	state.Size
+	users rpc.Admission
+}
+
+func classOf(tracker *state.Tracker) class { return class{tracker.Size(), tracker.Info.Users} }
+
+func (c class) takes(job *state.Job, kind rpc.TaskKind) bool {
+	return c.Takes(&job.Spec, kind) && c.users.Admits(job.User)
+}
+
 func newFleet() fleet {
-	return fleet{usable: map[string]*state.Tracker{}, hosts: map[string]int{}, racks: map[string]int{}, sizes: map[state.Size]int{}}
+	return fleet{usable: map[string]*state.Tracker{}, hosts: map[string]int{}, racks: map[string]int{}, classes: map[class]int{}}
 }
 
 // Usable counts the trackers that may get tasks.
@@ -40,7 +52,7 @@ func (f *fleet) recount(name string, now *state.Tracker) {
 func (f *fleet) count(tracker *state.Tracker, sign int) {
 	addTo(f.hosts, tracker.Info.Location.Host, sign)
 	addTo(f.racks, tracker.Info.Location.Rack, sign)
-	addTo(f.sizes, tracker.Size(), sign)
+	addTo(f.classes, classOf(tracker), sign)
 	for kind := range state.TaskKinds {
 		if slots := slotsFor(tracker, kind); slots > 0 {
 			f.slots[kind] += sign * slots
@@ -64,19 +76,26 @@ func slotsFor(tracker *state.Tracker, kind rpc.TaskKind) (sum int) {
 	return sum
 }
 
-// able counts the trackers that are large enough for a job's tasks of a kind.
+// able counts the trackers that are open to, and large enough for, a job's tasks of a kind.
 func (f *fleet) able(job *state.Job, kind rpc.TaskKind) (count int) {
-	for size, trackers := range f.sizes {
-		if size.Takes(&job.Spec, kind) {
+	for class, trackers := range f.classes {
+		if class.takes(job, kind) {
 			count += trackers
+		}
+	}
+	for name := range job.Declines {
+		if tracker := f.usable[name]; tracker != nil && job.DeclinedBy(tracker) && classOf(tracker).takes(job, kind) {
+			count--
 		}
 	}
 	return count
 }
 
-// outsized reports whether a job's tasks of a kind are too large for some tracker.
+// outsized reports whether a job's tasks of a kind are too large for some tracker,
+// or not taken by it.
 func (f *fleet) outsized(job *state.Job, kind rpc.TaskKind) bool {
-	return asksForSize(job, kind) && f.able(job, kind) < f.trackers[kind]
+	mayBe := asksForSize(job, kind) || len(f.classes) > 1 || len(job.Declines) > 0
+	return mayBe && f.able(job, kind) < f.trackers[kind]
 }
 
 // narrowest returns the fewest slots that a job's task takes, or 1 if it fits nowhere.
@@ -84,8 +103,8 @@ func (f *fleet) narrowest(job *state.Job, kind rpc.TaskKind) (least int) {
 	if !asksForSize(job, kind) {
 		return 1
 	}
-	for size := range f.sizes {
-		if width := size.Width(&job.Spec, kind, kind); width > 0 && (least == 0 || width < least) {
+	for class := range f.classes {
+		if width := class.Width(&job.Spec, kind, kind); width > 0 && (least == 0 || width < least) {
 			least = width
 		}
 	}
@@ -103,7 +122,7 @@ func (f *fleet) hasOthers(job *state.Job, kind rpc.TaskKind, names []string) boo
 		return true
 	}
 	for i, name := range names {
-		if tracker := f.usable[name]; tracker != nil && tracker.Size().Takes(&job.Spec, kind) && slices.Index(names, name) == i {
+		if tracker := f.usable[name]; tracker != nil && job.MayRunOn(tracker) && tracker.Size().Takes(&job.Spec, kind) && slices.Index(names, name) == i {
 			named++
 		}
 	}

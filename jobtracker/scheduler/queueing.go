@@ -49,7 +49,7 @@ func (a *Assigner) QueueMaps(tracker *state.Tracker, credit Credit, launch func(
 	e := pools[0].slots[kind].waiting[0]
 	job, b := e.job, e.backlogs[kind]
 	limited := e.pool.Most[kind].Slots != conf.NoLimit || e.pool.UserFactor != 0
-	if limited || job.Spec.ID != credit.job || len(job.Shunned) > 0 || !tracker.Usable() || !job.Fills(tracker) {
+	if limited || job.Spec.ID != credit.job || len(job.Shunned) > 0 || !tracker.Usable() || !job.MayRunOn(tracker) || !job.Fills(tracker) {
 		return
 	}
 	// Towards the job's end the queues get shorter, so that trackers finish together.

@@ -52,7 +52,7 @@ func (c *Launch) apply(s *State) error {
 	backup := job.MayBackUp(id)
 	// A map that must run again may borrow a slot from the reduces that wait for it.
 	borrows := id.Kind == rpc.MapTask && task.HasWon && c.Slot == rpc.ReduceTask
-	if task.State != Waiting && !backup || !tracker.Usable() || !Fits(id.Kind, c.Slot) && !borrows {
+	if task.State != Waiting && !backup || !tracker.Usable() || !job.MayRunOn(tracker) || !Fits(id.Kind, c.Slot) && !borrows {
 		return ErrStale
 	}
 	width := tracker.Size().Width(&job.Spec, id.Kind, c.Slot)

@@ -33,6 +33,9 @@ func Ending(tracker string, report rpc.AttemptReport) *End {
 			end.Blame = Fatal
 		}
 	}
+	if report.State == rpc.AttemptKilled && report.Declined {
+		end.Diagnostic, end.Blame = FirstLine(report.Diagnostic), Declined
+	}
 	if report.State == rpc.AttemptSucceeded {
 		if err := checkCounters(report.Counters); err != nil {
 			end.Result, end.Diagnostic, end.Blame = rpc.AttemptFailed, err.Error(), Fatal
@@ -49,6 +52,9 @@ func (c *End) apply(s *State) error {
 		return ErrStale
 	}
 	job := s.Jobs[c.Attempt.Task.Job]
+	if c.Blame == Declined {
+		job.noteDecline(c, s.Trackers[c.Tracker])
+	}
 	switch {
 	case attempt.Stopping || c.Result == rpc.AttemptKilled:
 		s.discard(job, c.Attempt, cmp.Or(c.Diagnostic, "its tracker ended it"))

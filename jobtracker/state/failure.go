@@ -34,6 +34,8 @@ const (
 	Ordered
 	// Mishap is the tracker's: it lost the output, or never began the attempt.
 	Mishap
+	// Declined is nobody's: the tracker cannot run the job's tasks as their user.
+	Declined
 )
 
 // fail records a failure. The task then runs again, is left out, or fails its job.

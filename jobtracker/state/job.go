@@ -67,6 +67,9 @@ type Job struct {
 	// that have had too many.
 	TrackerFailures map[string]int
 	Shunned         []string
+	// Declines is by tracker, and DeclinedSetups counts the setup attempts that they ended.
+	Declines       map[string]Decline
+	DeclinedSetups int
 
 	// Outputs lists every map win, if there are reduces to read them. It only
 	// grows, so a position in it stays valid.
@@ -102,6 +105,7 @@ func (j *Job) clone() *Job {
 	}
 	clone.Attempts = maps.Clone(j.Attempts)
 	clone.Counters = j.Counters.clone()
+	clone.Declines = maps.Clone(j.Declines)
 	clone.Mishaps = maps.Clone(j.Mishaps)
 	clone.TrackerFailures = maps.Clone(j.TrackerFailures)
 	// These only grow. Clipped, they are copied when the clone first adds to them.
@@ -168,7 +172,7 @@ func (s *State) advance(job *Job) {
 		job.Phase, job.Outcome = Committing, rpc.JobSucceeded
 		s.killAttempts(job) // reruns of maps that no reduce needs any more
 	}
-	untouched := job.Phase == Aborting && setup.Tries == 0
+	untouched := job.Phase == Aborting && job.Untouched()
 	if cleanup.State == Won || cleanup.State == Failed || untouched {
 		s.retire(job)
 	} else {

@@ -6,12 +6,12 @@ import (
 	"container/list"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync"
 
 	"howdah/rpc"
 	"howdah/store"
+	"howdah/tasktracker/account"
 )
 
 // A Cache holds copies in one directory. It is safe for concurrent use.
@@ -28,6 +28,14 @@ type Cache struct {
 	size  int64     // of every entry, held or not
 }
 
+// A Holder is a job that wants a copy.
+type Holder struct {
+	Job  rpc.JobID
+	User string
+	// Account reads the original, and is the only one to reach a copy that is not public.
+	Account account.Account
+}
+
 // A key is the same for all who may share a copy.
 type key struct {
 	sha256  string
@@ -39,16 +47,16 @@ type key struct {
 	job        rpc.JobID
 }
 
-func keyOf(user string, job rpc.JobID, f rpc.CachedFile) key {
+func keyOf(h Holder, f rpc.CachedFile) key {
 	k := key{sha256: f.SHA256, archive: f.Archive, visibility: f.Visibility}
 	if f.Archive == "" {
 		k.extension = filepath.Ext(f.Link)
 	}
 	if f.Visibility != rpc.Public {
-		k.user = user
+		k.user = h.User
 	}
 	if f.Visibility == rpc.JobOnly {
-		k.job = job
+		k.job = h.Job
 	}
 	return k
 }
@@ -70,7 +78,7 @@ func Open(dir string, limit int64) (*Cache, error) {
 		err = RemoveAll(dir)
 	}
 	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
+		err = account.MakePassable(dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot prepare the distributed cache: %w", err)
@@ -84,8 +92,8 @@ func (c *Cache) Close() error { return RemoveAll(c.dir) }
 // Acquire returns the absolute path of a read-only copy of f, or of the directory
 // that it unpacks to. The copy stays until release is called. Each call inspects
 // all the files of a copy that is there already, so call it once for a job.
-func (c *Cache) Acquire(ctx context.Context, files store.FileSystem, user string, job rpc.JobID, f rpc.CachedFile) (path string, release func(), err error) {
-	k := keyOf(user, job, f)
+func (c *Cache) Acquire(ctx context.Context, files store.FileSystem, h Holder, f rpc.CachedFile) (path string, release func(), err error) {
+	k := keyOf(h, f)
 	endTurn, err := c.awaitTurn(ctx, k)
 	if err != nil {
 		return "", nil, err
@@ -98,7 +106,7 @@ func (c *Cache) Acquire(ctx context.Context, files store.FileSystem, user string
 		e = nil
 	}
 	if e == nil {
-		fetched, err := fetch(ctx, files, f, c.dir)
+		fetched, err := fetch(ctx, files, h.Account, f, c.dir)
 		if err != nil {
 			return "", nil, fmt.Errorf("cannot fetch %s for the distributed cache: %w", f.Link, err)
 		}

@@ -55,7 +55,7 @@ func (f *fixture) stage(content string, visibility rpc.Visibility) rpc.CachedFil
 
 func (f *fixture) acquire(user string, job int, file rpc.CachedFile) (string, func()) {
 	f.t.Helper()
-	path, release, err := f.cache.Acquire(f.t.Context(), f, user, rpc.JobID{Number: job}, file)
+	path, release, err := f.cache.Acquire(f.t.Context(), f, Holder{User: user, Job: rpc.JobID{Number: job}}, file)
 	must(f.t, err)
 	return path, release
 }
@@ -70,7 +70,7 @@ func (f *fixture) use(file rpc.CachedFile) string {
 
 func (f *fixture) wantRefused(file rpc.CachedFile, fragment string) {
 	f.t.Helper()
-	if _, _, err := f.cache.Acquire(f.t.Context(), f, "ann", rpc.JobID{}, file); err == nil || !strings.Contains(err.Error(), fragment) {
+	if _, _, err := f.cache.Acquire(f.t.Context(), f, Holder{User: "ann"}, file); err == nil || !strings.Contains(err.Error(), fragment) {
 		f.t.Errorf("got %v, want %q", err, fragment)
 	}
 	if left, err := os.ReadDir(f.cache.dir); err != nil || len(left) > 0 {
@@ -131,7 +131,7 @@ func TestAKilledJobFailsNoOtherThatWaitsForItsFetch(t *testing.T) {
 		other.Go(func() { wantFile(t, f.use(file), "content", 0o555) })
 		kill()
 	})
-	if _, _, err := f.cache.Acquire(ctx, f, "ann", rpc.JobID{}, file); !errors.Is(err, context.Canceled) {
+	if _, _, err := f.cache.Acquire(ctx, f, Holder{User: "ann"}, file); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	other.Wait()

@@ -16,6 +16,7 @@ import (
 
 	"howdah/rpc"
 	"howdah/store"
+	"howdah/tasktracker/account"
 )
 
 const readAndRun fs.FileMode = 0o555
@@ -58,8 +59,10 @@ func surveyTree(dir string) (survey, error) {
 	return s, err
 }
 
-// fetch makes a copy of f in a new directory under parent.
-func fetch(ctx context.Context, files store.FileSystem, f rpc.CachedFile, parent string) (c localCopy, err error) {
+// fetch makes a copy of f in a new directory under parent. No task can enter that
+// until the copy is whole, and the files stay the tracker's, so that none can change
+// what another user runs.
+func fetch(ctx context.Context, files store.FileSystem, as account.Account, f rpc.CachedFile, parent string) (c localCopy, err error) {
 	if c.dir, err = os.MkdirTemp(parent, ""); err != nil {
 		return c, err
 	}
@@ -69,7 +72,7 @@ func fetch(ctx context.Context, files store.FileSystem, f rpc.CachedFile, parent
 		}
 	}()
 	c.path = filepath.Join(c.dir, "file"+filepath.Ext(f.Link))
-	if err := download(ctx, files, f.StagedFile, c.path); err != nil {
+	if err := download(ctx, files, as, f.StagedFile, c.path); err != nil {
 		return c, err
 	}
 	if f.Archive != "" {
@@ -78,16 +81,28 @@ func fetch(ctx context.Context, files store.FileSystem, f rpc.CachedFile, parent
 		if err := errors.Join(unpack(ctx, archive, f.Archive, c.path), os.Remove(archive)); err != nil {
 			return c, err
 		}
+		if err := chmodDirs(c.path, readAndRun); err != nil {
+			return c, err
+		}
 	}
-	if err := chmodDirs(c.dir, readAndRun); err != nil {
+	if f.Visibility == rpc.Public {
+		err = os.Chmod(c.dir, readAndRun)
+	} else if err = os.Chmod(c.dir, readAndRun&0o700); err == nil {
+		err = as.Give(c.dir)
+	}
+	if err != nil {
 		return c, err
 	}
 	c.survey, err = surveyTree(c.dir)
 	return c, err
 }
 
-func download(ctx context.Context, files store.FileSystem, staged rpc.StagedFile, path string) error {
-	from, err := files.Open(staged.Path, 0)
+func download(ctx context.Context, files store.FileSystem, as account.Account, staged rpc.StagedFile, path string) error {
+	var from io.ReadCloser
+	err := as.Do(func() (err error) {
+		from, err = files.Open(staged.Path, 0)
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -124,8 +139,9 @@ func fill(ctx context.Context, file *os.File, content io.Reader, perm fs.FileMod
 // RemoveAll is os.RemoveAll for a tree that may hold a cache, whose directories
 // are read-only.
 func RemoveAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
+	// Root needs no change of mode, and a task could swap a link in for one.
+	if err := os.RemoveAll(dir); err == nil || os.Geteuid() == 0 {
+		return err
 	}
 	_ = chmodDirs(dir, 0o700) // if this matters, the removal fails too
 	return os.RemoveAll(dir)

@@ -102,7 +102,12 @@ func (u *unpacker) create(ctx context.Context, name string, m member) error {
 	if err != nil {
 		return err
 	}
-	if err := fill(ctx, file, m.content, m.mode&readAndRun|0o400); err != nil {
+	// The tracker owns the file, and the directory above the copy says who may reach it.
+	perm := readAndRun
+	if m.mode&0o111 == 0 {
+		perm &^= 0o111
+	}
+	if err := fill(ctx, file, m.content, perm); err != nil {
 		return err
 	}
 	// Python's compiled files are good only beside sources of the same date.

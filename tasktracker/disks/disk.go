@@ -2,11 +2,11 @@ package disks
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"howdah/tasktracker/account"
 	"howdah/tasktracker/cache"
 )
 
@@ -119,7 +119,7 @@ func (d *Disk) Cache() (_ *cache.Cache, err error) {
 		d.cache, err = cache.Open(dir, d.set.cacheLimit)
 		return d.cache, err
 	}
-	return d.cache, os.MkdirAll(dir, 0o700) // the disk may have been replaced
+	return d.cache, account.MakePassable(dir) // the disk may have been replaced
 }
 
 // DropCache removes the cached files of a tracker that is stopping.

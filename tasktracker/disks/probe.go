@@ -13,6 +13,7 @@ import (
 
 	"howdah/conf"
 	"howdah/rpc"
+	"howdah/tasktracker/account"
 	"howdah/tasktracker/cache"
 )
 
@@ -101,7 +102,7 @@ func (d *Disk) sweep() error {
 }
 
 func (d *Disk) tryWrite(sync bool) error {
-	if err := os.MkdirAll(filepath.Join(d.Dir, jobsDir), 0o700); err != nil {
+	if err := account.MakePassable(filepath.Join(d.Dir, jobsDir)); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(filepath.Join(d.Dir, probeFile), os.O_WRONLY|os.O_CREATE, 0o600)

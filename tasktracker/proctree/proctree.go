@@ -7,10 +7,12 @@
 package proctree
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -83,12 +85,35 @@ type Tree struct {
 func (o *Owner) Start(cmd *exec.Cmd, start func() error) (*Tree, error) {
 	t := &Tree{owner: o, mark: o.number<<serialBits | mark(o.serial.Add(1)%(1<<serialBits)), born: time.Now()}
 	t.newPIDs.reset()
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, new(syscall.SysProcAttr))
+	// In a session of its own, another account's process cannot type at this one's terminal.
+	foreign := cmd.SysProcAttr.Credential != nil
+	cmd.SysProcAttr.Setsid, cmd.SysProcAttr.Setpgid = foreign, !foreign
 	if err := t.start(cmd, start); err != nil {
 		return nil, err
 	}
 	t.root = cmd.Process.Pid
 	return t, nil
+}
+
+// forking is locked while this process bears a mark, for one child to inherit.
+var forking sync.RWMutex
+
+func startUnmarked(start func() error) error {
+	forking.RLock()
+	defer forking.RUnlock()
+	return start()
+}
+
+// Output runs a brief command that belongs to no tree, and returns what it prints.
+func Output(cmd *exec.Cmd) (string, error) {
+	var said strings.Builder
+	cmd.Stdout = &said
+	err := startUnmarked(cmd.Start)
+	if err == nil {
+		err = cmd.Wait()
+	}
+	return said.String(), err
 }
 
 func (t *Tree) owns(m mark) bool { return m == t.mark }

@@ -17,7 +17,7 @@ const markVariable = "HOWDAH_TREE="
 
 func (t *Tree) start(cmd *exec.Cmd, start func() error) error {
 	cmd.Env = append(cmd.Environ(), fmt.Sprint(markVariable, t.mark))
-	return start()
+	return startUnmarked(start)
 }
 
 // CheckSupport fails if processes cannot be marked here. A tree is then no more

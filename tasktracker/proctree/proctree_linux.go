@@ -2,6 +2,7 @@ package proctree
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,13 +26,29 @@ func (t *Tree) start(cmd *exec.Cmd, start func() error) (err error) {
 		defer dir.Close()
 		cmd.SysProcAttr.UseCgroupFD, cmd.SysProcAttr.CgroupFD = true, int(dir.Fd())
 	}
-	if err := start(); err != nil {
-		if t.cgroup != "" {
-			t.cgroup.remove()
-		}
-		return err
+	if cmd.SysProcAttr.Credential != nil {
+		err = t.bequeathMark(start)
+	} else if err = startUnmarked(start); err == nil {
+		t.markStarted(cmd.Process.Pid)
 	}
-	root := cmd.Process.Pid
+	if err != nil && t.cgroup != "" {
+		t.cgroup.remove()
+	}
+	return err
+}
+
+// bequeathMark is for another account's process. Even root may neither set nor get
+// its limits without CAP_SYS_RESOURCE, which containers withhold.
+func (t *Tree) bequeathMark(start func() error) error {
+	forking.Lock()
+	defer forking.Unlock()
+	const self = 0
+	defer setMark(self, markOf(self))
+	setMark(self, t.mark)
+	return start()
+}
+
+func (t *Tree) markStarted(root int) {
 	setMark(root, t.mark)
 	// A script may have been quick enough to fork before that.
 	for pid, last := root+1, lastPID(); pid <= last; pid++ {
@@ -40,7 +57,6 @@ func (t *Tree) start(cmd *exec.Cmd, start func() error) (err error) {
 			last = max(last, lastPID())
 		}
 	}
-	return nil
 }
 
 // setMark can fail only on the dead, unless CheckSupport fails.
@@ -64,8 +80,10 @@ func CheckSupport() error {
 
 func markOf(pid int) mark {
 	var limit unix.Rlimit
-	_ = unix.Prlimit(pid, markResource, nil, &limit) // another user's, or gone: no mark
-	return mark(limit.Cur)
+	if err := unix.Prlimit(pid, markResource, nil, &limit); errors.Is(err, unix.EPERM) && os.Getuid() == 0 {
+		return mark(numberAfter(string(readProc(pid, "limits")), "\nMax file locks"))
+	}
+	return mark(limit.Cur) // another user's, or gone: no mark
 }
 
 // census lists the processes that have a wanted mark.
@@ -110,6 +128,9 @@ func memoryBound(pid int) int64 {
 // mapped files, which the kernel can drop, if the kernel tells them apart.
 func memoryShare(pid int) int64 {
 	rollup := string(readProc(pid, "smaps_rollup"))
+	if rollup == "" { // another account's takes CAP_SYS_PTRACE
+		return memoryBound(pid)
+	}
 	return (numberAfter(rollup, "\nPss:") - numberAfter(rollup, "\nPss_File:")) << 10
 }
 
