@@ -113,7 +113,7 @@ start_here() {
     return
   fi
   [[ -d $host_dir ]] || die "$name has no configuration in $host_dir; run push-conf.sh first"
-  verdict=$({ mkdir -p "$run_dir" "${log%/*}" && : >>"$log"; } 2>&1) ||
+  verdict=$({ mkdir -p "$run_dir" "${log%/*}" && (umask 077 && : >>"$log"); } 2>&1) ||
     die "$name cannot keep its log and pid file: ${verdict%%$'\n'*}"
   # This returns when the daemon closes descriptor 3: it has started, or died.
   verdict=$(

@@ -73,11 +73,14 @@ func runInit(cmd *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if os.Geteuid() == 0 {
+		plan.allowRoot()
+	}
 	if err := plan.create(dir); err != nil {
 		return fmt.Errorf("cannot make a cluster in %s: %w", dir, err)
 	}
-	_, err = fmt.Fprintf(cmd.App.Writer, "The cluster is configured, on %s. Next:\n\n  export HOWDAH_CONF_DIR=%s\n  %s\n",
-		plan.place, shellWord(dir), strings.Join(plan.nextSteps, "\n  "))
+	_, err = fmt.Fprintf(cmd.App.Writer, "%sThe cluster is configured, on %s. Next:\n\n  export HOWDAH_CONF_DIR=%s\n  %s\n",
+		plan.notice, plan.place, shellWord(dir), strings.Join(plan.nextSteps, "\n  "))
 	return err
 }
 

@@ -18,9 +18,9 @@ import (
 type blueprint struct {
 	jobTrackers, taskTrackers []string // as HOST:PORT
 	settings                  []setting
-	// place and nextSteps are what the user is told afterwards.
-	place     string
-	nextSteps []string
+	// These are what the user is told afterwards.
+	notice, place string
+	nextSteps     []string
 }
 
 // A setting is a property of the site file, with a comment.
@@ -91,6 +91,10 @@ func (b blueprint) create(dir string) (err error) {
 	}
 	if err := issueKeys(c); err != nil {
 		return errors.Join(err, os.RemoveAll(conf.KeysDir.Get(c)), os.RemoveAll(filepath.Join(dir, conf.HostsDir)))
+	}
+	// One host's cluster can have other users only if it is root's.
+	if os.Geteuid() == 0 || conf.StagingDir.IsSet(c) {
+		shareStaging(c)
 	}
 	return nil
 }
