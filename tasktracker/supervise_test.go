@@ -31,7 +31,7 @@ func TestATaskThatIsAliveButGetsNowhereTimesOutWithItsStacks(t *testing.T) {
 
 func TestALongMergeIsProgress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p, a := &process{ctx: t.Context()}, new(attempt)
+		p, a := &process{ctx: t.Context(), job: new(job)}, new(attempt)
 		a.ScratchDir = t.TempDir()
 		p.current.Store(a)
 		go p.watchSpills()

@@ -43,11 +43,11 @@ func (a Account) Do(work func() error) error {
 	return a.impersonate(work)
 }
 
-// Open opens a plain file that a task of the account may have tampered with. It
+// Open opens a file that a task of the account may have tampered with. It
 // waits for no pipe.
 func (a Account) Open(path string, flags int) (file *os.File, err error) {
 	err = a.Do(func() (err error) {
-		file, err = os.OpenFile(path, flags|syscall.O_NOFOLLOW|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0o600)
+		file, err = os.OpenFile(path, flags|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0o600)
 		return err
 	})
 	return file, err

@@ -38,7 +38,7 @@ func newCluster(taskTrackers int, settings ...string) *cluster {
 	c.jobTrackers, members = newDaemons("jobtracker", jobTrackers, ",")
 	c.taskTrackers, workers = newDaemons("tasktracker", taskTrackers, "\n")
 	must(os.WriteFile(filepath.Join(c.confDir, "workers"), []byte(workers), 0o644))
-	site := rig.SiteFile(append(settings, conf.JobTrackerAddresses.Name, members)...)
+	site := rig.SiteFile(append(settings, conf.JobTrackerAddresses.Name, members, conf.RootAllowed.Name, "true")...)
 	must(os.WriteFile(filepath.Join(c.confDir, "mapred-site.xml"), []byte(site), 0o644))
 
 	loaded := get(conf.Load(conf.Sources{Dir: c.confDir}))

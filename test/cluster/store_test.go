@@ -32,7 +32,7 @@ func keptStore(format int) string { return fmt.Sprintf("testdata/store-format-%d
 func newClusterAtKeptAddress(t *testing.T) *cluster {
 	c := newCluster(t, 1, 1)
 	c.write(confDir+"/mapred-site.xml", rig.SiteFile(
-		"mapreduce.jobtracker.address", keptAddress, "mapreduce.tasktracker.map.tasks.maximum", "2",
+		"mapreduce.jobtracker.address", keptAddress, "mapreduce.tasktracker.map.tasks.maximum", "2", "howdah.tasktracker.root.allowed", "true",
 	))
 	return c
 }

@@ -115,7 +115,7 @@ func startCluster(t *testing.T, settings map[string]string, hosts ...string) *cl
 	}
 	site := map[string]string{
 		conf.JobTrackerAddresses.Name: freeAddress(t, "127.0.0.1"), conf.MapSlots.Name: "1", conf.ReduceSlots.Name: "1",
-		conf.SpeculateMaps.Name: "false", conf.SpeculateReduces.Name: "false",
+		conf.SpeculateMaps.Name: "false", conf.SpeculateReduces.Name: "false", conf.RootAllowed.Name: "true",
 	}
 	maps.Copy(site, settings)
 	writeSite(t, filepath.Join(c.dir, "mapred-site.xml"), site)
