@@ -27,8 +27,15 @@ type connection struct {
 	err     error
 
 	alive context.Context
-	end   context.CancelFunc
+	end   context.CancelCauseFunc
 }
+
+// Why a connection has ended.
+var (
+	errBroken   = errors.New("it broke")
+	errHungUp   = errors.New("this end hung up")
+	errTimedOut = errors.New("a call on it timed out")
+)
 
 // NewClient returns a Client for the server that dial reaches. The address
 // identifies it in messages and redirects.
@@ -39,100 +46,111 @@ func (c *Client) Close() {
 	c.mu.Lock()
 	conn := c.current
 	c.mu.Unlock()
-	if conn == nil {
-		return
-	}
-	conn.end()
-	if <-conn.dialled; conn.err == nil {
-		conn.calls.Close()
+	if conn != nil {
+		conn.close(errHungUp)
 	}
 }
 
 func (*Client) heed(any) {}
 
-// connected reports whether a call would go over a connection that an earlier one made.
-func (c *Client) connected() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.current != nil && c.current.alive.Err() == nil
-}
-
 func (c *Client) route(ctx context.Context, _ any, try tryFunc) error { return try(ctx, c) }
 
 // exchange sends one request and waits for its response.
 func (c *Client) exchange(ctx context.Context, method string, timeout time.Duration, request, response any) error {
-	limited, cancel := limit(ctx, timeout)
-	defer cancel()
-	conn, err := c.connect(limited, timeout)
-	if err == nil {
-		done := make(chan error, 1)
-		// Even net/rpc's Go blocks while it writes, so the call gets a goroutine.
-		go func() { done <- conn.calls.Call(method+endpointMethod, request, response) }()
-		select {
-		case err = <-done:
-		case <-limited.Done():
-			err = limited.Err()
-		}
-	}
-
+	began := time.Now()
+	conn, old := c.connect(timeout)
+	err := conn.call(ctx, method, timeout, request, response)
 	if err == nil || CodeOf(err) == Refused {
 		return err
 	}
-	// A server that another has outrun loses its connection like one that timed
-	// out, which also frees the other calls that wait on it.
-	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), errOutrun) {
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if _, rejected := errors.AsType[netrpc.ServerError](err); rejected || isCertificateError(err) {
 		return Errorf(Refused, "%s: %v", c.address, err)
 	}
-	if conn != nil {
-		conn.calls.Close()
-	}
-	if limited.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
+	conn.close(errBroken)
+	switch cause := context.Cause(conn.alive); {
+	case errors.Is(cause, errTimedOut) || errors.Is(err, context.DeadlineExceeded):
 		return Errorf(Unavailable, "%s did not answer within %v", c.address, timeout)
+	case old && errors.Is(cause, errBroken) && timeout != noTimeout && time.Since(began) < lateness:
+		// A connection to a server that has restarted fails at once, and proves nothing.
+		return c.exchange(ctx, method, timeout, request, response)
 	}
 	return Errorf(Unavailable, "%s: %v", c.address, rootCause(err))
 }
 
-func limit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	if timeout == noTimeout {
-		return ctx, func() {}
-	}
-	return context.WithTimeout(ctx, timeout)
-}
-
-func (c *Client) connect(ctx context.Context, timeout time.Duration) (*connection, error) {
+// connect starts a connection if there is none. An old one is dialled already.
+func (c *Client) connect(timeout time.Duration) (conn *connection, old bool) {
 	c.mu.Lock()
-	if c.current == nil || c.current.alive.Err() != nil {
-		c.current = &connection{dialled: make(chan struct{})}
-		c.current.alive, c.current.end = context.WithCancel(context.Background())
-		go c.current.open(c.dial, timeout)
+	defer c.mu.Unlock()
+	if conn = c.current; conn == nil || conn.alive.Err() != nil {
+		conn = &connection{dialled: make(chan struct{})}
+		conn.alive, conn.end = context.WithCancelCause(context.Background())
+		c.current = conn
+		go conn.open(c.dial, timeout)
+		return conn, false
 	}
-	conn := c.current
-	c.mu.Unlock()
-
-	select {
-	case <-conn.dialled:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if conn.err != nil {
-		return nil, conn.err
-	}
-	return conn, nil
+	return conn, conn.isDialled()
 }
 
 func (conn *connection) open(dial Dialer, timeout time.Duration) {
 	defer close(conn.dialled)
-	ctx, cancel := limit(conn.alive, timeout)
-	defer cancel()
+	ctx := conn.alive
+	if timeout != noTimeout {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
 	raw, err := dial.Open(ctx, callStream)
 	if conn.err = err; err != nil {
-		conn.end()
+		conn.end(errBroken)
 		return
 	}
-	conn.calls = netrpc.NewClientWithCodec(newCodec(raw, conn.end))
+	conn.calls = netrpc.NewClientWithCodec(newCodec(raw, func() { conn.end(errBroken) }))
+}
+
+func (conn *connection) isDialled() bool {
+	select {
+	case <-conn.dialled:
+		return true
+	default:
+		return false
+	}
+}
+
+// call writes on its caller's goroutine. That blocks only if the server has stopped
+// reading, and then until the connection is closed, as it is when the time is up.
+func (conn *connection) call(ctx context.Context, method string, timeout time.Duration, request, response any) error {
+	if timeout != noTimeout {
+		defer time.AfterFunc(timeout, func() { conn.close(errTimedOut) }).Stop()
+	}
+	if !conn.isDialled() {
+		select {
+		case <-conn.dialled:
+		case <-ctx.Done():
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if conn.err != nil {
+		return conn.err
+	}
+	call := conn.calls.Go(method+endpointMethod, request, response, make(chan *netrpc.Call, 1))
+	select {
+	case <-call.Done:
+		return call.Error
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (conn *connection) close(cause error) {
+	conn.end(cause)
+	if <-conn.dialled; conn.err == nil {
+		conn.calls.Close()
+	}
 }
 
 // rootCause drops the layers of a network error that only repeat the address.

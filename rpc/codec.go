@@ -1,15 +1,15 @@
 package rpc
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"encoding/gob"
-	"io"
 	"net"
 	netrpc "net/rpc"
 	"sync"
 	"time"
+
+	"howdah/rpc/pack"
 )
 
 // MaxMessageSize caps one request or reply.
@@ -18,34 +18,76 @@ const MaxMessageSize = 64 << 20
 const (
 	frameHeaderSize = 4
 	writeTimeout    = 30 * time.Second
+	// leastRead holds most heartbeats.
+	leastRead = 1 << 10
 )
 
-// codec speaks gob in frames, so that a message's size is known and checked
-// before any of it is decoded. It serves as either end of a net/rpc connection.
+// codec speaks in frames, so that a message's size is known and checked before any
+// of it is decoded. It serves as either end of a net/rpc connection.
+//
+// A frame has the call's number, its method or its errors, and then a body, which is
+// packed or else gob. gob keeps tables for each connection, at great cost in a crowd,
+// so it starts with the first body that needs it.
 type codec struct {
 	conn net.Conn
 	// ended is called when the connection can carry no more, before any call learns so.
 	ended func()
 
-	in       *bufio.Reader
-	incoming bytes.Buffer
+	received bytes.Buffer
+	in       pack.Coder // the rest of the latest frame
+	gobIn    bytes.Reader
 	decoder  *gob.Decoder
 
-	writing  sync.Mutex
-	outgoing bytes.Buffer
-	encoder  *gob.Encoder
+	writing sync.Mutex
+	out     pack.Coder
+	encoder *gob.Encoder
 }
 
-func newCodec(conn net.Conn, ended func()) *codec {
-	c := &codec{conn: conn, ended: ended, in: bufio.NewReader(conn)}
-	c.decoder = gob.NewDecoder(&c.incoming)
-	c.encoder = gob.NewEncoder(&c.outgoing)
-	return c
+// A response is a *Response of any type.
+type response interface {
+	parts() (failure **Error, reply any)
 }
 
-// send writes values as one frame. A failure leaves the two ends with
-// different ideas of gob's types, so it closes the connection.
-func (c *codec) send(values ...any) (err error) {
+func (r *Response[Reply]) parts() (**Error, any) { return &r.Err, &r.Reply }
+
+func newCodec(conn net.Conn, ended func()) *codec { return &codec{conn: conn, ended: ended} }
+
+func (c *codec) WriteRequest(h *netrpc.Request, body any) error {
+	return c.send(h.Seq, h.ServiceMethod, body)
+}
+
+func (c *codec) WriteResponse(h *netrpc.Response, body any) error {
+	if h.Error != "" {
+		body = &Response[Empty]{}
+	}
+	return c.send(h.Seq, h.Error, body)
+}
+
+func (c *codec) ReadRequestHeader(h *netrpc.Request) error {
+	return c.receive(&h.Seq, &h.ServiceMethod)
+}
+
+func (c *codec) ReadResponseHeader(h *netrpc.Response) error { return c.receive(&h.Seq, &h.Error) }
+
+func (c *codec) ReadRequestBody(body any) error { return c.decode(body) }
+
+func (c *codec) ReadResponseBody(body any) error {
+	failure, reply := new(*Error), any(nil)
+	if r, wanted := body.(response); wanted {
+		failure, reply = r.parts()
+	}
+	pack.Optional(&c.in, failure, (*Error).pack)
+	return c.decode(reply)
+}
+
+func (c *codec) Close() error {
+	c.ended()
+	return c.conn.Close()
+}
+
+// send writes one frame. A failure may leave the two ends with different ideas of
+// gob's types, so it closes the connection.
+func (c *codec) send(number uint64, text string, body any) (err error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	defer func() {
@@ -54,64 +96,96 @@ func (c *codec) send(values ...any) (err error) {
 		}
 	}()
 
-	c.outgoing.Reset()
-	c.outgoing.Write(make([]byte, frameHeaderSize))
-	for _, value := range values {
-		if err := c.encoder.Encode(value); err != nil {
-			return err
-		}
+	c.out.Bytes = append(c.out.Bytes[:0], make([]byte, frameHeaderSize)...)
+	pack.Int(&c.out, &number)
+	pack.Text(&c.out, &text)
+	if r, ok := body.(response); ok {
+		var failure **Error
+		failure, body = r.parts()
+		pack.Optional(&c.out, failure, (*Error).pack)
 	}
-	frame := c.outgoing.Bytes()
-	size := len(frame) - frameHeaderSize
+	if err := c.encode(body); err != nil {
+		return err
+	}
+	size := len(c.out.Bytes) - frameHeaderSize
 	if size > MaxMessageSize {
 		return tooLarge(size)
 	}
-	binary.BigEndian.PutUint32(frame, uint32(size))
+	binary.BigEndian.PutUint32(c.out.Bytes, uint32(size))
 	if err := c.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
 		return err
 	}
-	_, err = c.conn.Write(frame)
+	_, err = c.conn.Write(c.out.Bytes)
 	return err
 }
 
-// receive reads the next frame and decodes its first value.
-func (c *codec) receive(first any) error {
-	err := c.readFrame()
-	if err == nil {
-		err = c.decoder.Decode(first)
+func (c *codec) encode(body any) error {
+	fields, packed := asPacker(body)
+	if pack.Bool(&c.out, &packed); packed {
+		fields.pack(&c.out)
+		return nil
 	}
+	if c.encoder == nil {
+		c.encoder = gob.NewEncoder(&c.out)
+	}
+	return c.encoder.Encode(body)
+}
+
+// decode takes a nil body for one that nobody wants.
+func (c *codec) decode(body any) error {
+	var packed bool
+	if pack.Bool(&c.in, &packed); !packed {
+		if c.gobIn.Reset(c.in.Bytes); c.decoder == nil {
+			c.decoder = gob.NewDecoder(&c.gobIn)
+		}
+		return c.decoder.Decode(body)
+	}
+	if fields, ok := asPacker(body); ok {
+		fields.pack(&c.in)
+	} else if body != nil {
+		c.in.Reject()
+	}
+	return c.in.Err()
+}
+
+// receive reads the next frame, and decodes what comes before its body.
+func (c *codec) receive(number *uint64, text *string) (err error) {
+	defer func() {
+		if err != nil {
+			c.Close()
+		}
+	}()
+	header, err := c.read(frameHeaderSize)
 	if err != nil {
-		c.Close()
-	}
-	return err
-}
-
-func (c *codec) readFrame() error {
-	var header [frameHeaderSize]byte
-	if _, err := io.ReadFull(c.in, header[:]); err != nil {
 		return err
 	}
-	size := int(binary.BigEndian.Uint32(header[:]))
+	size := int(binary.BigEndian.Uint32(header))
 	if size > MaxMessageSize {
 		return tooLarge(size)
 	}
-	c.incoming.Reset()
-	_, err := io.CopyN(&c.incoming, c.in, int64(size))
-	return err
+	frame, err := c.read(size)
+	if err != nil {
+		return err
+	}
+	c.in = pack.Reader(frame)
+	pack.Int(&c.in, number)
+	pack.Text(&c.in, text)
+	return c.in.Err()
+}
+
+// read returns the next bytes, which are good until it is called again.
+func (c *codec) read(size int) ([]byte, error) {
+	for c.received.Len() < size {
+		c.received.Grow(leastRead)
+		room := c.received.AvailableBuffer()
+		n, err := c.conn.Read(room[:cap(room)])
+		if c.received.Write(room[:n]); err != nil && c.received.Len() < size {
+			return nil, err
+		}
+	}
+	return c.received.Next(size), nil
 }
 
 func tooLarge(size int) error {
 	return Errorf(Refused, "a message of %d bytes is over the limit of %d", size, MaxMessageSize)
-}
-
-func (c *codec) WriteRequest(h *netrpc.Request, body any) error   { return c.send(h, body) }
-func (c *codec) WriteResponse(h *netrpc.Response, body any) error { return c.send(h, body) }
-func (c *codec) ReadRequestHeader(h *netrpc.Request) error        { return c.receive(h) }
-func (c *codec) ReadResponseHeader(h *netrpc.Response) error      { return c.receive(h) }
-func (c *codec) ReadRequestBody(body any) error                   { return c.decoder.Decode(body) }
-func (c *codec) ReadResponseBody(body any) error                  { return c.decoder.Decode(body) }
-
-func (c *codec) Close() error {
-	c.ended()
-	return c.conn.Close()
 }

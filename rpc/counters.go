@@ -1,9 +1,9 @@
 package rpc
 
 import (
-	"encoding/binary"
-	"errors"
 	"slices"
+
+	"howdah/rpc/pack"
 )
 
 // Limits on a job's counters. A job that has more fails.
@@ -70,51 +70,38 @@ var commonCounters = []CounterName{
 	{FrameworkGroup, ReduceTime},
 }
 
-var errDamagedCounters = errors.New("the counters are damaged")
+// Pack codes the counters. Each is a position among the common ones, then its group
+// and name if that is 0, and then its value.
+func (all *Counters) Pack(c *pack.Coder) { pack.List(c, all, (*Counter).pack) }
 
-// MarshalBinary is how gob and MessagePack encode counters. Each is a position
-// among the common ones, then its group and name if that is 0, and then its value.
-func (all Counters) MarshalBinary() ([]byte, error) {
-	packed := make([]byte, 0, 8*len(all))
-	for _, c := range all {
-		common := max(slices.Index(commonCounters, c.CounterName), 0)
-		if packed = binary.AppendVarint(packed, int64(common)); common == 0 {
-			packed = append(binary.AppendVarint(packed, int64(len(c.Group))), c.Group...)
-			packed = append(binary.AppendVarint(packed, int64(len(c.Name))), c.Name...)
-		}
-		packed = binary.AppendVarint(packed, c.Value)
+func (counter *Counter) pack(c *pack.Coder) {
+	var common int
+	if !c.Reads() {
+		common = max(slices.Index(commonCounters, counter.CounterName), 0)
 	}
-	return packed, nil
+	switch pack.Int(c, &common); {
+	case common == 0:
+		pack.Text(c, &counter.Group)
+		pack.Text(c, &counter.Name)
+	case common < 0 || common >= len(commonCounters):
+		c.Reject()
+	case c.Reads():
+		counter.CounterName = commonCounters[common]
+	}
+	pack.Int(c, &counter.Value)
+}
+
+// MarshalBinary is for gob and MessagePack.
+func (all Counters) MarshalBinary() ([]byte, error) {
+	var c pack.Coder
+	all.Pack(&c)
+	return c.Bytes, nil
 }
 
 // UnmarshalBinary is the inverse of MarshalBinary.
-func (all *Counters) UnmarshalBinary(packed []byte) (err error) {
-	number := func() int64 {
-		n, size := binary.Varint(packed)
-		if size <= 0 {
-			err = errDamagedCounters
-		}
-		packed = packed[max(size, 0):]
-		return n
-	}
-	text := func() (read string) {
-		if size := number(); size >= 0 && size <= int64(len(packed)) {
-			read, packed = string(packed[:size]), packed[size:]
-		} else {
-			err = errDamagedCounters
-		}
-		return read
-	}
-	*all = slices.Grow(Counters(nil), min(len(packed)/4, len(commonCounters)))
-	for len(packed) > 0 && err == nil {
-		switch common := number(); {
-		case common == 0:
-			*all = append(*all, Counter{CounterName{text(), text()}, number()})
-		case common > 0 && common < int64(len(commonCounters)):
-			*all = append(*all, Counter{commonCounters[common], number()})
-		default:
-			return errDamagedCounters
-		}
-	}
-	return err
+func (all *Counters) UnmarshalBinary(packed []byte) error {
+	c := pack.Reader(packed)
+	*all = nil
+	all.Pack(&c)
+	return c.Err()
 }

@@ -2,7 +2,7 @@ package rpc
 
 import (
 	"context"
-	"errors"
+	"sync"
 	"time"
 
 	"howdah/conf"
@@ -20,8 +20,6 @@ const (
 	// longestSlack bounds what is added to that for a leader that has been slow.
 	longestSlack = 3 * time.Second
 )
-
-var errOutrun = errors.New("the call has ended without this member's answer")
 
 // A Leader calls whichever JobTracker leads. A call fails as Unavailable at
 // once if none answers, and after a few seconds if they have no leader.
@@ -52,40 +50,66 @@ func (l *Leader) Close() {
 	}
 }
 
-// route asks one member after another, in rounds, until one answers as the leader.
+// route asks the member that answered last, on its caller's goroutine. Only if that
+// one refuses, or is overdue, does a search begin.
 func (l *Leader) route(ctx context.Context, request any, try tryFunc) error {
 	if err := l.rest(ctx, request); err != nil {
 		return err
 	}
-	tries, end := context.WithCancelCause(ctx)
-	defer end(errOutrun)
-	s := newSearch(l.members, func(c *Client) error { return try(tries, c) })
-	first, patience, jitter := l.expect(request)
+	tries, end := context.WithCancel(ctx)
+	defer end()
+	first, due, jitter := l.expect(request)
 	giveUp := time.Now().Add(electionPatience + 2*jitter)
-	due := time.Now().Add(patience)
-	s.ask(first)
-	for betweenRounds := false; ; {
+	answers := make(chan answer, len(l.members))
+	var searched sync.Once
+	var outcome error
+	seek := func() {
+		searched.Do(func() {
+			s := newSearch(l.members, first, answers, func(c *Client) error { return try(tries, c) })
+			var overdue bool
+			overdue, outcome = l.seek(ctx, s, due, giveUp, jitter)
+			if end(); overdue {
+				s.hangUp()
+			}
+		})
+	}
+
+	alarm := time.AfterFunc(time.Until(due), seek)
+	a := answer{first, try(tries, l.members[first])}
+	if alarm.Stop() && a.refusal() == nil {
+		if a.err == nil || ctx.Err() == nil {
+			l.heardFrom(first)
+		}
+		return a.err
+	}
+	answers <- a
+	seek()
+	return outcome
+}
+
+// seek asks one member after another, in rounds, until one answers as the leader.
+// It reports whether it has given up on those that are silent.
+func (l *Leader) seek(ctx context.Context, s *search, due, giveUp time.Time, jitter time.Duration) (bool, error) {
+	for patience, betweenRounds := time.Until(due), false; ; {
 		select {
 		case a := <-s.answers:
 			if a.err != nil && ctx.Err() != nil {
-				return ctx.Err()
+				return false, ctx.Err()
 			}
 			if s.settles(a) {
 				l.heardFrom(a.member)
-				if a.member == first {
-					end(nil) // the leader was only slow, and the others' connections are sound
-				}
-				return a.err
+				// If the leader was only slow, the others' connections are sound.
+				return a.member != s.first, a.err
 			}
 			if !s.anyOpen() && l.awaitTurn(ctx) != nil {
-				return ctx.Err()
+				return false, ctx.Err()
 			}
 		case <-time.After(patience):
 			if betweenRounds {
 				s.newRound()
 			}
 		case <-ctx.Done():
-			return ctx.Err()
+			return false, ctx.Err()
 		}
 
 		betweenRounds, patience = !s.askAnother(), lateness
@@ -93,7 +117,7 @@ func (l *Leader) route(ctx context.Context, request any, try tryFunc) error {
 		case !betweenRounds:
 		case time.Now().After(giveUp) || !s.anyOpen() && !s.anyUp():
 			l.startOver()
-			return s.failure()
+			return true, s.failure()
 		case s.anyOpen():
 			patience = max(successorPause, time.Since(due)/4)
 		default:

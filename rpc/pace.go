@@ -45,19 +45,19 @@ func (p *pace) rest(ctx context.Context, request any) error {
 	return Pause(ctx, wait)
 }
 
-// expect returns whom to ask first, and how long its answer may take. A heartbeat
+// expect returns whom to ask first, and when its answer is due. A heartbeat
 // with a result is never held, so a busy tracker is the first to miss a leader.
-func (p *pace) expect(request any) (member int, patience, jitter time.Duration) {
+func (p *pace) expect(request any) (member int, due time.Time, jitter time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var park time.Duration
 	if !hasResult(request) {
 		park = p.crowd.Park()
 	}
-	if due := time.Now().Add(park + lateness + p.slack + p.jitter); p.due.IsZero() || due.Before(p.due) {
+	if due = time.Now().Add(park + lateness + p.slack + p.jitter); p.due.IsZero() || due.Before(p.due) {
 		p.due = due
 	}
-	return p.last, time.Until(p.due), p.jitter
+	return p.last, p.due, p.jitter
 }
 
 func (p *pace) heardFrom(member int) {

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 )
 
 // A search is one call's hunt for the leader. It asks each member at most once
 // a round, and never one whose earlier try is still open.
 type search struct {
 	candidates []candidate
+	first      int // the member that was asked before the search began
 	try        func(*Client) error
 	answers    chan answer
 	// hint is the address that the latest refusal gave for the leader.
@@ -29,10 +29,19 @@ type answer struct {
 	err    error
 }
 
-func newSearch(members []*Client, try func(*Client) error) *search {
-	s := &search{try: try, answers: make(chan answer, len(members))}
-	for _, member := range members {
-		s.candidates = append(s.candidates, candidate{Client: member})
+// refusal returns nil if the answer is a leader's.
+func (a answer) refusal() *Error {
+	if refusal, ok := errors.AsType[*Error](a.err); ok && (refusal.Code == NotLeader || refusal.Code == Unavailable) {
+		return refusal
+	}
+	return nil
+}
+
+// newSearch takes a channel with room for an answer from each member.
+func newSearch(members []*Client, first int, answers chan answer, try func(*Client) error) *search {
+	s := &search{first: first, try: try, answers: answers}
+	for i, member := range members {
+		s.candidates = append(s.candidates, candidate{Client: member, asked: i == first, open: i == first})
 	}
 	return s
 }
@@ -40,15 +49,17 @@ func newSearch(members []*Client, try func(*Client) error) *search {
 func (s *search) ask(member int) {
 	c := &s.candidates[member]
 	c.asked, c.open = true, true
-	go func(c *Client) {
-		old, began := c.connected(), time.Now()
-		err := s.try(c)
-		// A connection to a member that has restarted fails at once, and proves nothing.
-		if old && CodeOf(err) == Unavailable && time.Since(began) < lateness {
-			err = s.try(c)
+	go func(c *Client) { s.answers <- answer{member, s.try(c)} }(c.Client)
+}
+
+// hangUp drops the connections of the silent members, as if they had timed out.
+// That also frees the other calls that wait on them.
+func (s *search) hangUp() {
+	for _, c := range s.candidates {
+		if c.open {
+			c.Close()
 		}
-		s.answers <- answer{member, err}
-	}(c.Client)
+	}
 }
 
 // askAnother follows the hint if it can. It reports false once the round is over.
@@ -71,13 +82,11 @@ func (s *search) newRound() {
 
 // settles takes in an answer, and reports whether it is a leader's.
 func (s *search) settles(a answer) bool {
-	refusal, _ := errors.AsType[*Error](a.err)
-	if refusal == nil || refusal.Code != NotLeader && refusal.Code != Unavailable {
-		return true
-	}
 	c := &s.candidates[a.member]
-	c.open, c.refusal, s.hint = false, refusal, refusal.Leader
-	return false
+	if c.open, c.refusal = false, a.refusal(); c.refusal != nil {
+		s.hint = c.refusal.Leader
+	}
+	return c.refusal == nil
 }
 
 func (s *search) anyOpen() bool {

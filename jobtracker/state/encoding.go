@@ -7,9 +7,10 @@ import (
 	"io"
 	"reflect"
 	"slices"
-	"sync"
 
 	"github.com/hashicorp/go-msgpack/v2/codec"
+
+	"howdah/rpc/pack"
 )
 
 // MaxEntrySize is the size of log entry that Raft carries well. Only an End with
@@ -37,66 +38,77 @@ var commandTypes = [...]reflect.Type{
 	16: reflect.TypeFor[Fail](),
 }
 
-// A style is a way to write structs in MessagePack. It keeps its encoders, which
-// cost more to make than to use.
-type style struct {
-	handle   codec.MsgpackHandle
-	encoders sync.Pool
+// byName is MessagePack with fields that go by name, so they can be added anywhere.
+var byName = func() *codec.MsgpackHandle {
+	handle := &codec.MsgpackHandle{WriteExt: true}
+	handle.Canonical = true // sorts the keys of maps, so that equal states have equal bytes
+	return handle
+}()
+
+// A packer is one of the commands that make up nearly all of the log. Their fields
+// are stored by position, and one that is missing here is not logged.
+type packer interface{ pack(*pack.Coder) }
+
+func (c *Clock) pack(p *pack.Coder) { pack.Int(p, &c.Now) }
+
+func (c *Launch) pack(p *pack.Coder) {
+	c.Attempt.Pack(p)
+	pack.Text(p, &c.Tracker)
+	pack.Int(p, &c.Slot)
+	pack.Int(p, &c.Sequence)
+	pack.Bool(p, &c.Queued)
 }
 
-// Fields go by name, so that they can be added anywhere. Those of Launch and End,
-// which are nearly all of the log, go by position: add to them only at the end.
-var byName, byPosition = newStyle(false), newStyle(true)
-
-func newStyle(positional bool) *style {
-	s := new(style)
-	s.handle.WriteExt, s.handle.StructToArray = true, positional
-	s.handle.Canonical = true // sorts the keys of maps, so that equal states have equal bytes
-	s.encoders.New = func() any { return codec.NewEncoderBytes(new([]byte), &s.handle) }
-	return s
+func (c *End) pack(p *pack.Coder) {
+	c.Attempt.Pack(p)
+	pack.Text(p, &c.Tracker)
+	pack.Int(p, &c.Result)
+	pack.Text(p, &c.Diagnostic)
+	pack.Int(p, &c.Blame)
+	c.Counters.Pack(p)
+	pack.Int(p, &c.Digest)
+	pack.Bool(p, &c.Wrote)
 }
 
-func styleOf(c Command) *style {
-	switch c.(type) {
-	case *Launch, *End:
-		return byPosition
-	}
-	return byName
-}
-
-// EncodeCommand returns a command's type byte and its body in MessagePack.
-// A log entry is one or more of these, end to end.
+// EncodeCommand returns a command's type byte and its body, which is packed or else
+// MessagePack. A log entry is one or more of these, end to end.
 func EncodeCommand(c Command) []byte {
 	number := slices.Index(commandTypes[:], reflect.TypeOf(c).Elem())
 	if number < 0 {
 		panic(fmt.Sprintf("state: %T has no type byte", c))
 	}
-	encoders := &styleOf(c).encoders
-	encoder, _ := encoders.Get().(*codec.Encoder)
-	defer encoders.Put(encoder)
-	encoded := make([]byte, 0, 128)
-	encoder.ResetBytes(&encoded)
-	encoder.MustEncode(number) // which is below 128, and so a byte of MessagePack too
-	encoder.MustEncode(c)
-	return encoded
+	encoded := &pack.Coder{Bytes: append(make([]byte, 0, 96), byte(number))}
+	if fields, ok := c.(packer); ok {
+		fields.pack(encoded)
+	} else {
+		codec.NewEncoder(encoded, byName).MustEncode(c)
+	}
+	return encoded.Bytes
 }
 
 // DecodeEntry returns the commands in a log entry.
-func DecodeEntry(entry []byte) ([]Command, error) {
-	var commands []Command
-	decoder := codec.NewDecoderBytes(nil, &byName.handle) // which reads either style
-	for len(entry) > 0 {
-		number, body := int(entry[0]), entry[1:]
+func DecodeEntry(entry []byte) (commands []Command, err error) {
+	rest := pack.Reader(entry)
+	for len(rest.Bytes) > 0 {
+		number := int(rest.Bytes[0])
 		if number >= len(commandTypes) || commandTypes[number] == nil {
 			return nil, fmt.Errorf("command type %d is unknown; a newer howdah may have written it", number)
 		}
+		rest.Bytes = rest.Bytes[1:]
 		command, _ := reflect.TypeAssert[Command](reflect.New(commandTypes[number]))
-		decoder.ResetBytes(body)
-		if err := decoder.Decode(command); err != nil {
+		if fields, ok := command.(packer); ok {
+			fields.pack(&rest)
+			err = rest.Err()
+		} else {
+			decoder := codec.NewDecoderBytes(rest.Bytes, byName)
+			if err = decoder.Decode(command); err == nil {
+				rest.Bytes = rest.Bytes[decoder.NumBytesRead():]
+			}
+		}
+		if err != nil {
 			return nil, fmt.Errorf("a command of type %d is damaged: %w", number, err)
 		}
 		commands = append(commands, command)
-		entry = body[decoder.NumBytesRead():]
 	}
 	return commands, nil
 }
@@ -104,13 +116,13 @@ func DecodeEntry(entry []byte) ([]Command, error) {
 // Save writes the state in MessagePack, a little at a time.
 func (s *State) Save(to io.Writer) error {
 	buffered := bufio.NewWriter(to)
-	return cmp.Or(codec.NewEncoder(buffered, &byName.handle).Encode(s), buffered.Flush())
+	return cmp.Or(codec.NewEncoder(buffered, byName).Encode(s), buffered.Flush())
 }
 
 // Load is the inverse of State.Save. It reads nothing beyond the state.
 func Load(from io.Reader) (*State, error) {
 	s := New()
-	if err := codec.NewDecoder(from, &byName.handle).Decode(s); err != nil {
+	if err := codec.NewDecoder(from, byName).Decode(s); err != nil {
 		return nil, fmt.Errorf("the stored state is damaged: %w", err)
 	}
 	return s, nil
@@ -119,6 +131,6 @@ func Load(from io.Reader) (*State, error) {
 // Encode returns what Save would write.
 func (s *State) Encode() []byte {
 	var encoded []byte
-	codec.NewEncoderBytes(&encoded, &byName.handle).MustEncode(s)
+	codec.NewEncoderBytes(&encoded, byName).MustEncode(s)
 	return encoded
 }

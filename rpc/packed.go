@@ -1,0 +1,128 @@
+package rpc
+
+import "howdah/rpc/pack"
+
+// The fields of what is packed, and not left to gob: heartbeats and their replies.
+// A field that is missing here does not travel.
+
+type packer interface{ pack(*pack.Coder) }
+
+// asPacker goes by name, since a type that embeds a packer has its method too.
+func asPacker(body any) (packer, bool) {
+	switch body := body.(type) {
+	case *Heartbeat:
+		return body, true
+	case *HeartbeatReply:
+		return body, true
+	case *Empty:
+		return body, true
+	}
+	return nil, false
+}
+
+func (*Empty) pack(*pack.Coder) {}
+
+func (h *Heartbeat) pack(c *pack.Coder) {
+	h.Tracker.pack(c)
+	pack.Int(c, &h.Sequence)
+	pack.Bool(c, &h.Joining)
+	pack.Bool(c, &h.Leaving)
+	pack.Text(c, &h.Unhealthy)
+	pack.List(c, &h.Attempts, (*AttemptReport).pack)
+	pack.List(c, &h.Jobs, (*JobID).pack)
+}
+
+func (t *TrackerInfo) pack(c *pack.Coder) {
+	pack.Int(c, &t.Incarnation)
+	pack.Text(c, &t.Address)
+	pack.Text(c, &t.Location.Host)
+	pack.Text(c, &t.Location.Rack)
+	pack.Int(c, &t.MapSlots)
+	pack.Int(c, &t.ReduceSlots)
+	pack.Int(c, &t.MemoryMB)
+}
+
+func (r *AttemptReport) pack(c *pack.Coder) {
+	r.ID.Pack(c)
+	pack.Int(c, &r.Slot)
+	pack.Int(c, &r.Width)
+	pack.Int(c, &r.State)
+	pack.Float(c, &r.Progress)
+	pack.Text(c, &r.Status)
+	pack.List(c, &r.LostOutputs, (*AttemptID).Pack)
+	pack.Text(c, &r.Diagnostic)
+	pack.Bool(c, &r.Fatal)
+	r.Counters.Pack(c)
+	pack.Int(c, &r.Digest)
+	pack.Bool(c, &r.Wrote)
+}
+
+func (r *HeartbeatReply) pack(c *pack.Coder) {
+	pack.Int(c, &r.Term)
+	pack.Int(c, &r.Crowd)
+	pack.Int(c, &r.Rest)
+	pack.Bool(c, &r.Reinitialise)
+	pack.List(c, &r.KillJobs, (*JobID).pack)
+	pack.List(c, &r.KillAttempts, (*AttemptID).Pack)
+	pack.List(c, &r.Launch, (*Launch).pack)
+}
+
+func (l *Launch) pack(c *pack.Coder) {
+	l.Attempt.Pack(c)
+	pack.Int(c, &l.Slot)
+	pack.Int(c, &l.Width)
+	pack.Int(c, &l.Maps)
+	pack.Int(c, &l.Limits.Timeout)
+	pack.Int(c, &l.Limits.MemoryMB)
+	pack.Optional(c, &l.Job, (*JobBrief).pack)
+	pack.Bool(c, &l.Commit)
+	pack.Bool(c, &l.LastTry)
+	pack.List(c, &l.Winners, (*Winner).pack)
+}
+
+func (b *JobBrief) pack(c *pack.Coder) {
+	pack.Text(c, &b.User)
+	pack.Text(c, &b.Files.StagingDir)
+	b.Files.Plan.pack(c)
+	pack.Text(c, &b.Files.Builtin)
+	b.Files.Program.pack(c)
+	pack.List(c, &b.Files.Cache, (*CachedFile).pack)
+	pack.Text(c, &b.Secrets)
+}
+
+func (f *StagedFile) pack(c *pack.Coder) {
+	pack.Text(c, &f.Path)
+	pack.Text(c, &f.SHA256)
+}
+
+func (f *CachedFile) pack(c *pack.Coder) {
+	f.StagedFile.pack(c)
+	pack.Text(c, &f.Link)
+	pack.Text(c, &f.Archive)
+	pack.Int(c, &f.Visibility)
+}
+
+func (w *Winner) pack(c *pack.Coder) {
+	pack.Int(c, &w.Kind)
+	pack.Int(c, &w.Index)
+	pack.Int(c, &w.Try)
+}
+
+func (id *JobID) pack(c *pack.Coder) {
+	pack.Int(c, &id.Stamp)
+	pack.Int(c, &id.Number)
+}
+
+// Pack codes the id.
+func (id *AttemptID) Pack(c *pack.Coder) {
+	id.Task.Job.pack(c)
+	pack.Int(c, &id.Task.Kind)
+	pack.Int(c, &id.Task.Index)
+	pack.Int(c, &id.Try)
+}
+
+func (e *Error) pack(c *pack.Coder) {
+	pack.Int(c, &e.Code)
+	pack.Text(c, &e.Message)
+	pack.Text(c, &e.Leader)
+}
