@@ -69,8 +69,6 @@ func (c *codec) ReadRequestHeader(h *netrpc.Request) error {
 
 func (c *codec) ReadResponseHeader(h *netrpc.Response) error { return c.receive(&h.Seq, &h.Error) }
 
-func (c *codec) ReadRequestBody(body any) error { return c.decode(body) }
-
 func (c *codec) ReadResponseBody(body any) error {
 	failure, reply := new(*Error), any(nil)
 	if r, wanted := body.(response); wanted {

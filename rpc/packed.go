@@ -125,4 +125,5 @@ func (e *Error) pack(c *pack.Coder) {
 	pack.Int(c, &e.Code)
 	pack.Text(c, &e.Message)
 	pack.Text(c, &e.Leader)
+	pack.Bool(c, &e.Denied)
 }

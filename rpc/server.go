@@ -20,20 +20,18 @@ type Server struct {
 	// Administer says why a user is no administrator, or nil. Without it nobody is one.
 	Administer func(user Peer) error
 
-	methods []func(context.Context, Peer, *netrpc.Server) error
+	calls   netrpc.Server
 	streams map[Stream]func(context.Context, net.Conn)
 }
 
 // Handle binds a method to its handler, whose context ends when the caller's
 // connection does. An error that has no Code reaches the caller as Refused.
 func Handle[Request, Reply any](s *Server, m Method[Request, Reply], handler func(context.Context, Peer, Request) (Reply, error)) {
-	s.methods = append(s.methods, func(ctx context.Context, peer Peer, to *netrpc.Server) error {
-		return to.RegisterName(m.Name, endpoint[Request, Reply](func(request Request) (reply Reply, err error) {
-			if err := s.admit(peer, m.Declaration); err != nil {
-				return reply, err
-			}
-			return handler(ctx, peer, request)
-		}))
+	register(&s.calls, m.Name, func(ctx context.Context, peer Peer, request Request) (reply Reply, err error) {
+		if err := s.admit(peer, m.Declaration); err != nil {
+			return reply, err
+		}
+		return handler(ctx, peer, request)
 	})
 }
 
@@ -44,17 +42,6 @@ func (s *Server) admit(peer Peer, method Declaration) error {
 	if method.Role == RoleAdministrator || peer.Role != method.Role {
 		return Deny("%s is a %s, and %s is for the role %s", peer.Name, peer.Role, method.Name, method.Role)
 	}
-	return nil
-}
-
-// endpoint gives a handler the shape that net/rpc looks for.
-type endpoint[Request, Reply any] func(Request) (Reply, error)
-
-const endpointMethod = ".Serve"
-
-func (handle endpoint[Request, Reply]) Serve(request *Request, response *Response[Reply]) error {
-	reply, err := handle(*request)
-	*response = Response[Reply]{Reply: reply, Err: portable(err)}
 	return nil
 }
 
@@ -84,7 +71,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, keys *Credent
 	defer conns.Wait()
 	context.AfterFunc(ctx, func() { listener.Close() })
 	config := keys.serverConfig()
-	for {
+	for door := newDoor(); ; {
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
@@ -93,8 +80,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, keys *Credent
 			_ = Pause(ctx, acceptPause)
 			continue
 		}
+		through := door.enter()
 		conns.Go(func() {
-			if err := s.serveTLS(ctx, tls.Server(conn, config)); err != nil && ctx.Err() == nil {
+			if err := s.serveTLS(ctx, tls.Server(conn, config), through); err != nil && ctx.Err() == nil {
 				s.reject(conn.RemoteAddr(), err)
 			}
 		})
@@ -107,12 +95,13 @@ func (s *Server) reject(from net.Addr, cause error) {
 	}
 }
 
-func (s *Server) serveTLS(ctx context.Context, conn *tls.Conn) error {
+func (s *Server) serveTLS(ctx context.Context, conn *tls.Conn, shaken func()) error {
 	defer conn.Close()
 	if err := conn.SetDeadline(time.Now().Add(handshakeTimeout)); err != nil {
 		return err
 	}
-	if err := conn.HandshakeContext(ctx); err != nil {
+	err := conn.HandshakeContext(ctx)
+	if shaken(); err != nil {
 		return err
 	}
 	return s.ServeConn(ctx, conn, peerOf(conn.ConnectionState().PeerCertificates[0]))
@@ -137,14 +126,7 @@ func (s *Server) ServeConn(ctx context.Context, conn net.Conn, peer Peer) error 
 		s.streams[stream](ctx, conn)
 		return nil
 	}
-	// net/rpc tells a handler nothing of its caller, so each gets its own server.
-	calls := netrpc.NewServer()
-	for _, register := range s.methods {
-		if err := register(ctx, peer, calls); err != nil {
-			return err
-		}
-	}
-	calls.ServeCodec(newCodec(conn, cancel))
+	s.calls.ServeCodec(&serverCodec{newCodec(conn, cancel), origin{ctx, peer}})
 	return nil
 }
 

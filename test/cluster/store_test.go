@@ -72,8 +72,11 @@ func keepStore(c *cluster) {
 	c.howdah("job", "-set-priority", live.id, "LOW").succeeds()
 	c.eventually("a snapshot has the live job", func() bool {
 		names := c.list(keptDir + "/snapshots") // TERM-INDEX-MILLISECONDS
+		if len(names) != 1 {
+			return false
+		}
 		taken, err := strconv.ParseInt(names[0][strings.LastIndex(names[0], "-")+1:], 10, 64)
-		return len(names) == 1 && err == nil && taken > held.UnixMilli()
+		return err == nil && taken > held.UnixMilli()
 	})
 
 	c.start("howdah-daemon.sh", "stop", "jobtracker-1").succeeds()

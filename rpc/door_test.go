@@ -1,0 +1,22 @@
+package rpc
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestFullDoorOpensWhenOneIsThroughOrHasStalled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		door, start := newDoor(), time.Now()
+		time.AfterFunc(time.Millisecond, door.enter())
+		for range doorWidth - 1 {
+			door.enter()
+		}
+		for _, want := range []time.Duration{time.Millisecond, doorPatience} {
+			if door.enter(); time.Since(start) != want {
+				t.Errorf("entered after %v, want %v", time.Since(start), want)
+			}
+		}
+	})
+}
