@@ -40,6 +40,8 @@ func (t *TrackerInfo) pack(c *pack.Coder) {
 	pack.Int(c, &t.MapSlots)
 	pack.Int(c, &t.ReduceSlots)
 	pack.Int(c, &t.MemoryMB)
+	pack.Text(c, &t.Users.Only)
+	pack.Bool(c, &t.Users.NoRoot)
 }
 
 func (r *AttemptReport) pack(c *pack.Coder) {
