@@ -54,6 +54,7 @@ func (r *AttemptReport) pack(c *pack.Coder) {
 	pack.List(c, &r.LostOutputs, (*AttemptID).Pack)
 	pack.Text(c, &r.Diagnostic)
 	pack.Bool(c, &r.Fatal)
+	pack.Bool(c, &r.Declined)
 	r.Counters.Pack(c)
 	pack.Int(c, &r.Digest)
 	pack.Bool(c, &r.Wrote)

@@ -100,6 +100,26 @@ func List[S ~[]E, E any](c *Coder, field *S, each func(*E, *Coder)) {
 	}
 }
 
+// Map codes a map whose keys are text, in no order. An empty one is read as nil.
+func Map[K ~string, V any](c *Coder, field *map[K]V, each func(*V, *Coder)) {
+	entry := func(key K, value V) (K, V) {
+		Text(c, &key)
+		each(&value, c)
+		return key, value
+	}
+	length := c.length(len(*field))
+	if !c.reading {
+		for key, value := range *field {
+			entry(key, value)
+		}
+	} else if length > 0 {
+		for *field = map[K]V{}; length > 0 && c.err == nil; length-- {
+			key, value := entry("", *new(V))
+			(*field)[key] = value
+		}
+	}
+}
+
 // Optional codes a pointer, which may be nil.
 func Optional[T any](c *Coder, field **T, fields func(*T, *Coder)) {
 	present := *field != nil

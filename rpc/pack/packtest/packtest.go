@@ -45,6 +45,12 @@ func fill(v reflect.Value, count *int) {
 		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
 		fill(v.Index(0), count)
 		fill(v.Index(1), count)
+	case reflect.Map:
+		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		fill(key, count)
+		fill(value, count)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(key, value)
 	case reflect.String:
 		v.SetString(fmt.Sprint("not UTF-8 \xff", *count))
 	case reflect.Bool:
