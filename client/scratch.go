@@ -27,14 +27,11 @@ func (c *Client) MakeScratch(files store.FileSystem) (dir string, remove func() 
 	dir = store.Join(c.StagingDir, c.stagingOwner()+scratchInfix+rand.Text())
 	lease := store.Join(dir, leaseName)
 	sign := func() error { return store.WriteFile(files, lease, strings.NewReader("")) }
-	if err = files.MkdirAll(c.StagingDir); err == nil {
-		err = files.Mkdir(dir, 0o700)
-	}
-	if err == nil {
+	if err = c.makeStagingDir(files, dir); err == nil {
 		err = sign()
 	}
 	if err != nil {
-		return "", nil, fmt.Errorf("cannot make a place for the data between jobs: %w; see %s", err, conf.StagingDir.Name)
+		return "", nil, fmt.Errorf("cannot make a place for the data between jobs: %w", err)
 	}
 
 	ctx, stop := context.WithCancel(context.Background())

@@ -60,13 +60,11 @@ func (c *Client) jobStagedIn(name string) (rpc.JobID, bool) {
 // stage puts a job's files where TaskTrackers can read them.
 func (c *Client) stage(ctx context.Context, dir string, program rpc.Program, plan rpc.Plan, cache []cacheSource) (rpc.JobFiles, error) {
 	files := rpc.JobFiles{StagingDir: dir, Builtin: program.Builtin}
-	err := c.files.MkdirAll(c.StagingDir)
-	if err == nil {
-		err = c.files.Mkdir(dir, 0o700) // a job's settings may hold secrets
+	err := c.makeStagingDir(c.files, dir)
+	if err != nil {
+		return files, fmt.Errorf("cannot stage the job: %w", err)
 	}
-	if err == nil {
-		files.Plan, err = c.stagePlan(ctx, dir, plan)
-	}
+	files.Plan, err = c.stagePlan(ctx, dir, plan)
 	if err == nil && program.Builtin == "" {
 		files.Program, err = c.stageProgram(ctx, dir, program.Path)
 	}
@@ -104,7 +102,7 @@ func (c *Client) stageProgram(ctx context.Context, dir, executable string) (rpc.
 }
 
 func (c *Client) stageFile(ctx context.Context, name string, content io.Reader) (rpc.StagedFile, error) {
-	return pin(ctx, name, content, func(content io.Reader) error { return store.WriteFile(c.files, name, content) })
+	return pin(ctx, name, content, func(content io.Reader) error { return c.writeStaged(c.files, name, content) })
 }
 
 // pin hashes the content of the file at path while consume reads it.

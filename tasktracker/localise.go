@@ -51,7 +51,7 @@ func (t *Tracker) localiseStaged(ctx context.Context, a *attempt, name string, s
 func (t *Tracker) linkCached(ctx context.Context, a *attempt) error {
 	j := a.job
 	for _, file := range j.Files.Cache {
-		if !filepath.IsLocal(file.Link) || file.Link != filepath.Base(file.Link) {
+		if !isPlainName(file.Link) {
 			return fmt.Errorf("%q cannot name a link in the task's directory", file.Link)
 		}
 		key := copyKey{disk: a.disk.Load(), name: file.Link, cached: true}

@@ -50,6 +50,8 @@ type Tracker struct {
 	sockets chan struct{}
 	// fetchers counts the connections that other trackers' reduces have open.
 	fetchers atomic.Int64
+	// trials has the names of the users who have one under way.
+	trials sync.Map
 
 	mu       sync.Mutex
 	info     rpc.TrackerInfo
@@ -96,6 +98,7 @@ func (t *Tracker) Run(ctx context.Context) error {
 		rpc.Handle(server, rpc.GetTaskLog, func(_ context.Context, _ rpc.Peer, query rpc.LogQuery) (rpc.LogPage, error) {
 			return t.logs.read(query)
 		})
+		rpc.Handle(server, rpc.CheckTracker, t.answerTrial)
 		services.Go(func() { server.Serve(ctx, t.listener, t.keys) })
 		defer t.leave()
 	}

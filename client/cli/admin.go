@@ -31,7 +31,7 @@ func adminCommand() *cli.Command {
 			Usage:  "print the state of every daemon",
 			Flags:  []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print JSON"}},
 			Action: withSite(printClusterStatus),
-		}, {
+		}, checkCommand(), {
 			Name:   "daemons",
 			Usage:  "print each configured daemon's name and host, without asking the cluster",
 			Action: withSite(printDaemons),

@@ -160,13 +160,21 @@ type jobCluster struct {
 	close func() error
 }
 
-func openConfigured(c *conf.Config) (*jobCluster, error) {
+func resolveStaging(c *conf.Config) (string, error) {
 	staging, err := conf.StagingDir.URI(c)
 	if err == nil {
 		staging, err = store.Resolve(c, staging)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w; correct %s", err, conf.StagingDir.Name)
+		return "", fmt.Errorf("%w; correct %s", err, conf.StagingDir.Name)
+	}
+	return staging, nil
+}
+
+func openConfigured(c *conf.Config) (*jobCluster, error) {
+	staging, err := resolveStaging(c)
+	if err != nil {
+		return nil, err
 	}
 	leader, err := connect(c)
 	if err != nil {
