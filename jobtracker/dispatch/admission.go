@@ -12,7 +12,7 @@ func (d *Dispatcher) checkWelcome(job *state.Job) error {
 		if job.MayRunOn(tracker) {
 			return nil
 		}
-		if example == nil || tracker.Name < example.Name {
+		if example == nil || tellsMore(job, tracker, example) {
 			example = tracker
 		}
 	}
@@ -20,6 +20,14 @@ func (d *Dispatcher) checkWelcome(job *state.Job) error {
 		return nil
 	}
 	return rpc.Errorf(rpc.Refused, "no TaskTracker may run the jobs of %s; %s says: %v", job.User, example.Name, job.WhyNotOn(example))
+}
+
+// tellsMore prefers the reason of a tracker that was open to the job, and tried.
+func tellsMore(job *state.Job, a, b *state.Tracker) bool {
+	if job.DeclinedBy(a) != job.DeclinedBy(b) {
+		return job.DeclinedBy(a)
+	}
+	return a.Name < b.Name
 }
 
 // failIfUnwelcome ends a job that no tracker takes. One that has begun, on a tracker

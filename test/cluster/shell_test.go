@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -22,6 +23,7 @@ type shell struct {
 	t   *testing.T
 	dir string
 	env []string
+	ids *syscall.Credential // nil for the test's own
 }
 
 func newShell(t *testing.T) *shell {
@@ -46,7 +48,7 @@ func (s *shell) path(elements ...string) string {
 
 // with returns a shell that has more environment variables.
 func (s *shell) with(variables ...string) *shell {
-	return &shell{t: s.t, dir: s.dir, env: slices.Concat(s.env, variables)}
+	return &shell{t: s.t, dir: s.dir, env: slices.Concat(s.env, variables), ids: s.ids}
 }
 
 func (s *shell) write(name, content string) {
@@ -110,6 +112,7 @@ func (s *shell) start(program string, args ...string) *command {
 	c := &command{t: s.t, cmd: exec.CommandContext(ctx, program, args...)}
 	c.cmd.Dir, c.cmd.Stdout, c.cmd.Stderr = s.dir, &c.stdout, &c.stderr
 	c.cmd.Env = append(c.cmd.Environ(), s.env...)
+	c.cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.ids}
 	c.cmd.WaitDelay = 5 * time.Second
 	s.t.Cleanup(cancel)
 	must(s.t, c.cmd.Start())

@@ -111,7 +111,8 @@ func TestATaskThatFillsADiskMovesToAnotherOrNamesTheKey(t *testing.T) {
 	s.write("in/a", line)
 	s.write("in/b", line)
 	sortOn := func(dirs, out string) *command {
-		return s.withSmallDisk("jar", "examples", "sort", "-D", localDirKey+"="+dirs,
+		// With one slot, no map finds the disk full of another's output.
+		return s.withSmallDisk("jar", "examples", "sort", "-D", localDirKey+"="+dirs, "-D", "mapreduce.tasktracker.map.tasks.maximum=1",
 			"-D", "mapreduce.map.maxattempts=1", "-D", "mapreduce.job.reduces=1", "-D", "mapreduce.job.maps=2", "in", out)
 	}
 	moved := sortOn("large,small", "out")

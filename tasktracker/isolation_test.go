@@ -1,0 +1,128 @@
+//go:build isolation
+
+package tasktracker
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"howdah/rpc"
+	"howdah/tasktracker/account"
+)
+
+// newRootRig is a tracker that switches users. Anyone may write in its directory.
+func newRootRig(t *testing.T) *rig {
+	if !account.CanSwitch() {
+		t.Fatal("these tests need root")
+	}
+	r := newRig(t, 1)
+	r.users = userPolicy{own: rpc.RootUser, switches: true}
+	must(t, exec.Command("install", r.self, r.path("howdah")).Run())
+	r.self = r.path("howdah")
+	for _, dir := range []string{filepath.Dir(r.dir), filepath.Dir(r.disks.All()[0].Dir)} {
+		must(t, os.Chmod(dir, 0o755))
+	}
+	must(t, os.Chmod(r.dir, fs.ModeSticky|0o777))
+	return r.start()
+}
+
+// jobOfNobody is as job. Only the files that the test stages afterwards are root's alone.
+func (r *rig) jobOfNobody(script string) rpc.Launch {
+	launch := r.job(script)
+	launch.Job.User = "nobody"
+	must(r.t, os.Chmod(launch.Job.Files.Plan.Path, 0o644))
+	return launch
+}
+
+func (r *rig) heldJob(id rpc.AttemptID) *job {
+	r.Tracker.mu.Lock()
+	defer r.Tracker.mu.Unlock()
+	return r.jobs[id.Task.Job]
+}
+
+func TestARootTrackerCopiesOnlyWhatTheUserCanRead(t *testing.T) {
+	r := newRootRig(t)
+	secret := r.stage("secret", "true")
+	for i, name := range []func(*rpc.JobFiles){
+		func(f *rpc.JobFiles) { f.Plan = secret },
+		func(f *rpc.JobFiles) { f.Cache = []rpc.CachedFile{{StagedFile: secret, Link: "x", Visibility: rpc.Public}} },
+	} {
+		job := r.jobOfNobody("")
+		job.Attempt.Task.Job.Number += i
+		name(&job.Job.Files)
+		r.await(r.begin(job), rpc.AttemptFailed, secret.Path, "permission denied")
+	}
+}
+
+func TestNoTaskCanChangeWhatIsCachedForEveryone(t *testing.T) {
+	r := newRootRig(t)
+	job := r.jobOfNobody(`copy=$(readlink x); grep -q text x && ! chmod u+w "$copy" && ! chmod u+w "${copy%/*}" && ! rm -f "$copy"`)
+	job.Job.Files.Cache = []rpc.CachedFile{{StagedFile: r.stage("public", "text"), Link: "x", Visibility: rpc.Public}}
+	must(t, os.Chmod(r.path("public"), 0o644))
+	r.succeed(job)
+}
+
+func TestARootTrackerRemovesOnlyWhatTheUserCould(t *testing.T) {
+	r := newRootRig(t)
+	job := r.jobOfNobody(`ln -s "$HERE" link; ln -s "$HERE" "$JOB_DIR/link"`)
+	job.Attempt.Task.Kind = rpc.CleanupTask
+	staging := "x-" + job.Attempt.Task.Job.String() + "-y"
+	job.Job.Files.StagingDir = r.path(staging)
+	must(t, os.Mkdir(r.path(staging), 0o755))
+	r.stage(staging+"/kept", "root's")
+	r.succeed(job)
+	r.order(func(reply *rpc.HeartbeatReply) { reply.KillJobs = []rpc.JobID{job.Attempt.Task.Job} })
+	eventually(t, "the job is purged", func() bool { return r.heldJob(job.Attempt) == nil })
+	r.stop()
+	if left, _ := os.ReadDir(r.disks.All()[0].JobDir("")); len(left) > 0 || r.read(staging+"/kept") == "" {
+		t.Errorf("the job left %v, and root's file has %q", left, r.read(staging+"/kept"))
+	}
+}
+
+func TestARootTrackerFollowsNoLinkThatATaskLeft(t *testing.T) {
+	r := newRootRig(t)
+	secret := r.stage("secret", "hush").Path
+	must(t, os.Mkdir(r.path("roots"), 0o755))
+	job := r.jobOfNobody(`rmdir "$JOB_DIR"; ln -s "$HERE/roots/made" "$JOB_DIR"`)
+	id := r.await(r.begin(job), rpc.AttemptSucceeded).ID
+	r.await(r.begin(job), rpc.AttemptFailed)
+	if exists(r.path("roots/made")) {
+		t.Error("it made a directory where the user cannot")
+	}
+
+	j, disk := r.heldJob(id), r.disks.All()[0]
+	r.Tracker.mu.Lock()
+	j.outputs[id] = mapOutput{disk, []rpc.Extent{{Length: 4}}}
+	r.Tracker.mu.Unlock()
+	output := j.outputPath(disk, id)
+	// Not every system keeps a user from making a hard link to another's file.
+	for _, swap := range []func(from, to string) error{os.Symlink, os.Link} {
+		must(t, swap(secret, output))
+		var sent bytes.Buffer
+		if err := r.upload(&sent, rpc.ShuffleRequest{Maps: []rpc.AttemptID{id}}); bytes.Contains(sent.Bytes(), []byte("hush")) {
+			t.Errorf("it served root's file as map output (%v)", err)
+		}
+		fetch := link{attempt: &attempt{job: j}, path: output}
+		if _, err := fetch.receive(t.Context(), nil, nil); !errors.Is(err, fs.ErrPermission) {
+			t.Errorf("fetching into root's file: %v", err)
+		}
+		must(t, os.Remove(output))
+	}
+}
+
+func TestAnotherAccountsProcessesAreEndedAndMeasured(t *testing.T) {
+	r := newRootRig(t)
+	r.succeed(r.jobOfNobody(`setsid sh -c 'echo $$ >"$0/pid"; exec sleep 60' "$HERE" & until [ -s "$HERE/pid" ]; do sleep 0.01; done`))
+	if left := r.living("pid"); len(left) > 0 {
+		t.Errorf("%v outlived its task", left)
+	}
+	hog := r.jobOfNobody(`held=$(head -c 150000000 /dev/zero | tr '\0' x); sleep 50`)
+	hog.Attempt.Task.Job.Number++
+	hog.Limits.MemoryMB = 100
+	r.await(r.begin(hog), rpc.AttemptFailed, "over the limit of 100 MiB")
+}
