@@ -94,7 +94,10 @@ func (c *Cache) Close() error { return RemoveAll(c.dir) }
 // all the files of a copy that is there already, so call it once for a job.
 func (c *Cache) Acquire(ctx context.Context, files store.FileSystem, h Holder, f rpc.CachedFile) (path string, release func(), err error) {
 	k := keyOf(h, f)
-	endTurn, err := c.awaitTurn(ctx, k)
+	// Users do not wait for each other, since one could name a source that never ends.
+	turn := k
+	turn.user = h.User
+	endTurn, err := c.awaitTurn(ctx, turn)
 	if err != nil {
 		return "", nil, err
 	}
@@ -168,7 +171,9 @@ func (c *Cache) add(k key, fetched localCopy) *entry {
 // disown releases an entry, and gives it to nobody again.
 func (c *Cache) disown(e *entry) {
 	c.mu.Lock()
-	delete(c.entries, e.key)
+	if c.entries[e.key] == e {
+		delete(c.entries, e.key)
+	}
 	c.mu.Unlock()
 	c.release(e)
 }

@@ -212,3 +212,15 @@ func TestOpenRemovesWhatAnEarlierRunLeft(t *testing.T) {
 		t.Errorf("got %v; the copy is there: %t", err, exists(path))
 	}
 }
+
+func TestOneUsersSlowSourceHoldsUpNoOther(t *testing.T) {
+	f := newFixture(t, 1<<20)
+	file := f.stage("content", rpc.Public)
+	f.onFetch = func() {
+		if f.fetches.Load() == 1 {
+			path, _ := f.acquire("bob", 2, file)
+			wantFile(t, path, "content", 0o555)
+		}
+	}
+	wantFile(t, f.use(file), "content", 0o555)
+}
