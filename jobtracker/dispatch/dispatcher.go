@@ -69,6 +69,8 @@ type Dispatcher struct {
 	unlocated [][]*state.Locate
 
 	lastTick, lastRollCall time.Time
+	// lastComer is when a tracker last came over from an earlier leader.
+	lastComer time.Time
 	// staffed is when a tracker was last known to be usable.
 	staffed time.Time
 }

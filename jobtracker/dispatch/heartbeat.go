@@ -48,6 +48,9 @@ func (d *Dispatcher) Heartbeat(name string, beat *rpc.Heartbeat, wake func()) (*
 	s.calls++
 	s.beats++
 	call.Park = s.crowd.Park()
+	if !s.heard && !beat.Joining {
+		d.lastComer = d.host.Now()
+	}
 	s.heard, s.sequence = true, beat.Sequence
 	hasResults, credit := d.absorb(s, beat)
 	if beat.Leaving {

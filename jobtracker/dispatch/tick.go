@@ -24,7 +24,7 @@ func (o Options) TickInterval() time.Duration {
 // Tick makes the decisions that the passing of time calls for.
 func (d *Dispatcher) Tick() {
 	now, expiry := d.host.Now(), d.options.TrackerExpiry
-	if now.Sub(d.lastTick) > expiry/3 {
+	if now.Sub(d.lastTick) > d.lull() {
 		// The leader has stalled, so the silence was its own.
 		d.staffed = now
 		for _, s := range d.sessions {
@@ -47,6 +47,9 @@ func (d *Dispatcher) Tick() {
 	}
 }
 
+// lull is longer than any gap between ticks, or between trackers that are being let in.
+func (d *Dispatcher) lull() time.Duration { return d.options.TrackerExpiry / 3 }
+
 func (d *Dispatcher) crowd() rpc.Crowd { return rpc.Crowd(len(d.sessions)) }
 
 // expiry allows for a tracker that rests, or waits its turn to call again.
@@ -58,7 +61,9 @@ func (d *Dispatcher) expired(since time.Time) bool {
 
 func (d *Dispatcher) loseIfSilent(name string) bool {
 	s := d.sessions[name]
-	if s.calls > 0 || !d.expired(s.silentSince) {
+	// While others still come over, it may be waiting its turn for a handshake.
+	awaited := !s.heard && d.host.Now().Sub(d.lastComer) < d.lull()
+	if s.calls > 0 || awaited || !d.expired(s.silentSince) {
 		return false
 	}
 	d.options.Log.Warnf("%s is lost: it has been silent for %v", name, d.expiry())

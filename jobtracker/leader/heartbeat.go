@@ -9,13 +9,18 @@ import (
 
 // SendHeartbeat implements rpc.SendHeartbeat.
 func (l *Leader) SendHeartbeat(ctx context.Context, from rpc.Peer, beat rpc.Heartbeat) (reply rpc.HeartbeatReply, err error) {
+	if err := l.enter(ctx); err != nil {
+		return reply, err
+	}
 	var call *dispatch.Call
+	var parked bool
 	err = l.decide(ctx, func() (err error) {
 		woken := make(chan struct{})
 		if call, err = l.dispatcher.Heartbeat(from.Name, &beat, func() { close(woken) }); err != nil {
 			return err
 		}
-		if call.Parked() {
+		if parked = call.Parked(); parked {
+			l.gate.leave()
 			parking, cancel := context.WithTimeout(ctx, call.Park)
 			defer cancel()
 			l.park(parking, woken)
@@ -23,6 +28,9 @@ func (l *Leader) SendHeartbeat(ctx context.Context, from rpc.Peer, beat rpc.Hear
 		reply = l.dispatcher.Answer(call)
 		return nil
 	})
+	if !parked {
+		l.gate.leave()
+	}
 	if call != nil {
 		l.mu.Lock()
 		l.dispatcher.Finish(call)

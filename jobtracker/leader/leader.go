@@ -55,6 +55,7 @@ type Leader struct {
 	deposed chan struct{}
 	// queued tells Run that the queue has entries.
 	queued chan struct{}
+	gate   gate
 
 	// mu guards the rest. It is never held across I/O.
 	mu         sync.Mutex
@@ -70,7 +71,7 @@ type Leader struct {
 func New(o Options, term Term, draft *state.State, history History) *Leader {
 	l := &Leader{
 		options: o, term: term, history: history,
-		deposed: make(chan struct{}), queued: make(chan struct{}, 1),
+		deposed: make(chan struct{}), queued: make(chan struct{}, 1), gate: newGate(),
 		draft: draft, watches: map[rpc.JobID]*watch{},
 	}
 	l.dispatcher = dispatch.New(o.Options, host{l}, draft)
@@ -103,6 +104,11 @@ func (l *Leader) tick() {
 		case <-l.deposed:
 			return
 		}
+		// The time is told after the heartbeats that came before it, however many wait.
+		if l.enter(context.Background()) != nil {
+			return
+		}
+		l.gate.leave()
 		l.mu.Lock()
 		l.dispatcher.Tick()
 		l.unlock()
@@ -120,7 +126,7 @@ func (l *Leader) decide(ctx context.Context, f func() error) error {
 		case <-latest.committed:
 		case <-l.deposed:
 		case <-ctx.Done():
-			return rpc.Errorf(rpc.Unavailable, "%s is stopping, or the caller has gone", l.options.Name)
+			return l.abandoned()
 		}
 	}
 	select {
@@ -159,6 +165,10 @@ func (l *Leader) verify(ctx context.Context) error {
 		return l.notLeader()
 	}
 	return nil
+}
+
+func (l *Leader) abandoned() error {
+	return rpc.Errorf(rpc.Unavailable, "%s is stopping, or the caller has gone", l.options.Name)
 }
 
 func (l *Leader) notLeader() error {

@@ -37,9 +37,9 @@ func (l *Leader) enqueue(command []byte) {
 }
 
 // gatherShare is the part of a crowd's spread for which one entry gathers
-// decisions: 10 ms among 10,000 trackers, and none in a small cluster. A write costs
+// decisions: 20 ms among 10,000 trackers, and none in a small cluster. A write costs
 // as much as dozens of heartbeats.
-const gatherShare = 1000
+const gatherShare = 500
 
 // flush appends what is queued. Entries go one at a time, so that none can be
 // committed without the one before it; the next fills up meanwhile.

@@ -6,6 +6,8 @@ import (
 	"encoding/gob"
 	"os"
 	"os/exec"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -19,7 +21,9 @@ const (
 	// its trackers has a connection to each JobTracker.
 	fleetSize = 5000
 	// joiners is how many of its trackers join at a time.
-	joiners = 8
+	joiners = 32
+	// fleetGCPercent is high, as real trackers do not share a heap, or a core with their leader.
+	fleetGCPercent = 400
 )
 
 // A fleet is a process full of simulated trackers.
@@ -79,6 +83,8 @@ func (d *diary) note(add func(*news)) {
 
 // serveFleet is the main function of a fleet.
 func serveFleet() {
+	debug.SetGCPercent(fleetGCPercent)
+	runtime.GOMAXPROCS(1) // there are several fleets, and idle threads would only spin
 	orders, out := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	var c commission
 	must(orders.Decode(&c))

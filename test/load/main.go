@@ -47,6 +47,7 @@ func main() {
 	flags.IntVar(&t.trackers, "trackers", 10_000, "how many trackers to simulate")
 	flags.IntVar(&t.maps, "maps", conf.MaxMaps, "how many maps to run")
 	flags.IntVar(&t.rate, "rate", 12_000, "the maps a second that the trackers could finish, which sets how long one takes")
+	kept := flags.String("dir", "", "a directory to work in and keep, whose program and keys a later run with no more trackers reuses")
 	must(flags.Parse(os.Args[1:]))
 
 	scenarios := map[string]func(trial){
@@ -64,17 +65,31 @@ func main() {
 		os.Exit(2)
 	}
 
-	workDir = get(os.MkdirTemp("", "howdah-load-"))
-	if said, err := exec.Command("go", "build", "-o", inWorkDir("howdah"), ".").CombinedOutput(); err != nil {
-		fail("cannot build howdah: %v: %s", err, said)
+	if workDir = *kept; workDir == "" {
+		workDir = get(os.MkdirTemp("", "howdah-load-"))
 	}
-	issueKeys(t.trackers)
+	workDir = get(filepath.Abs(workDir))
+	prepare(t.trackers)
 	for _, name := range flags.Args() {
 		fmt.Println(strings.ToUpper(name))
 		scenarios[name](t)
 	}
-	must(os.RemoveAll(workDir))
+	if *kept == "" {
+		must(os.RemoveAll(workDir))
+	}
 	fmt.Println("PASS")
+}
+
+// prepare makes the program and the keys, unless they are there.
+func prepare(trackers int) {
+	if _, err := os.Stat(inWorkDir("howdah")); err != nil {
+		if said, err := exec.Command("go", "build", "-o", inWorkDir("howdah"), ".").CombinedOutput(); err != nil {
+			fail("cannot build howdah: %v: %s", err, said)
+		}
+	}
+	if _, err := os.Stat(inWorkDir("keys")); err != nil {
+		issueKeys(trackers)
+	}
 }
 
 // compareSizes offers the same load to a large cluster and to a small one.

@@ -54,7 +54,9 @@ func (t trial) run() time.Duration {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go w.probe.run(ctx, c.dial(probeName))
+	began := time.Now()
 	w.until("the trackers to join", func() bool { return w.inTouch == t.trackers })
+	fmt.Printf("  They joined in %.1f s, for %v of CPU each.\n", time.Since(began).Seconds(), w.samples[w.mark()].allCPU()/time.Duration(t.trackers))
 	w.during(func() { time.Sleep(restTime) })
 
 	w.failed = 0 // the first trackers may start before the JobTrackers

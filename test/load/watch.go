@@ -43,6 +43,14 @@ type sample struct {
 	snapshotting bool
 }
 
+func (s sample) allCPU() time.Duration {
+	all := s.fleetCPU
+	for _, used := range s.cpu {
+		all += used
+	}
+	return all
+}
+
 func newWatch(c *cluster) *watch { return &watch{cluster: c, starts: map[rpc.JobID][]uint8{}} }
 
 // mark takes a sample, and returns its position.
