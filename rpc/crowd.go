@@ -31,5 +31,9 @@ func (c Crowd) Park() time.Duration { return min(MaxPark+c.Spread()/4, longestHe
 // parked. Its next result would mostly replace that one, so this halves the calls.
 func (c Crowd) Rest() time.Duration { return c.Park() - MaxPark }
 
+// forbearance is how much longer a tracker waits for an answer before it asks another
+// JobTracker. That takes a handshake, and a crowd's would turn a slow leader into none.
+func (c Crowd) forbearance() time.Duration { return c.Spread() / 2 }
+
 // jitter picks a tracker's place in the Spread.
 func (c Crowd) jitter() time.Duration { return rand.N(c.Spread() + 1) }

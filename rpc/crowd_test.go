@@ -108,3 +108,25 @@ func TestRestingTrackerSendsOnlyWhatCannotWait(t *testing.T) {
 		}
 	})
 }
+
+func TestCrowdStaysWithALeaderThatIsSlowOrIsElectedAgain(t *testing.T) {
+	const crowd = Crowd(10_000)
+	for name, trouble := range map[string]func(context.Context) error{
+		"slow":          func(ctx context.Context) error { return Pause(ctx, crowd.forbearance()) },
+		"elected again": func(context.Context) error { return Errorf(NotLeader, "a no longer leads") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				start := time.Now()
+				leader := NewLeader(inMemoryClient(t, "a", func(ctx context.Context, _ Peer, _ string) (string, error) {
+					if time.Since(start) == 0 {
+						return "a", trouble(ctx)
+					}
+					return "a", nil
+				}), inMemoryClient(t, "b", neverAsked(t)))
+				leader.heed(&HeartbeatReply{Crowd: crowd})
+				wantEcho(t, leader, "", "a")
+			})
+		})
+	}
+}

@@ -58,27 +58,26 @@ func (l *Leader) route(ctx context.Context, request any, try tryFunc) error {
 	}
 	tries, end := context.WithCancel(ctx)
 	defer end()
-	first, due, jitter := l.expect(request)
-	giveUp := time.Now().Add(electionPatience + 2*jitter)
+	o := l.expect(request)
 	answers := make(chan answer, len(l.members))
 	var searched sync.Once
 	var outcome error
 	seek := func() {
 		searched.Do(func() {
-			s := newSearch(l.members, first, answers, func(c *Client) error { return try(tries, c) })
+			s := newSearch(l.members, o.first, answers, func(c *Client) error { return try(tries, c) })
 			var overdue bool
-			overdue, outcome = l.seek(ctx, s, due, giveUp, jitter)
+			overdue, outcome = l.seek(ctx, s, o)
 			if end(); overdue {
 				s.hangUp()
 			}
 		})
 	}
 
-	alarm := time.AfterFunc(time.Until(due), seek)
-	a := answer{first, try(tries, l.members[first])}
+	alarm := time.AfterFunc(time.Until(o.due), seek)
+	a := answer{o.first, try(tries, l.members[o.first])}
 	if alarm.Stop() && a.refusal() == nil {
 		if a.err == nil || ctx.Err() == nil {
-			l.heardFrom(first)
+			l.heardFrom(o.first)
 		}
 		return a.err
 	}
@@ -89,8 +88,8 @@ func (l *Leader) route(ctx context.Context, request any, try tryFunc) error {
 
 // seek asks one member after another, in rounds, until one answers as the leader.
 // It reports whether it has given up on those that are silent.
-func (l *Leader) seek(ctx context.Context, s *search, due, giveUp time.Time, jitter time.Duration) (bool, error) {
-	for patience, betweenRounds := time.Until(due), false; ; {
+func (l *Leader) seek(ctx context.Context, s *search, o outlook) (bool, error) {
+	for patience, betweenRounds := time.Until(o.due), false; ; {
 		select {
 		case a := <-s.answers:
 			if a.err != nil && ctx.Err() != nil {
@@ -99,10 +98,15 @@ func (l *Leader) seek(ctx context.Context, s *search, due, giveUp time.Time, jit
 			if s.settles(a) {
 				l.heardFrom(a.member)
 				// If the leader was only slow, the others' connections are sound.
-				return a.member != s.first, a.err
+				return a.member != o.first, a.err
 			}
-			if !s.anyOpen() && l.awaitTurn(ctx) != nil {
-				return false, ctx.Err()
+			if s.anyOpen() {
+				break
+			}
+			if waited, err := l.awaitTurn(ctx); err != nil {
+				return false, err
+			} else if waited {
+				s.askAgain(a.member)
 			}
 		case <-time.After(patience):
 			if betweenRounds {
@@ -115,14 +119,14 @@ func (l *Leader) seek(ctx context.Context, s *search, due, giveUp time.Time, jit
 		betweenRounds, patience = !s.askAnother(), lateness
 		switch {
 		case !betweenRounds:
-		case time.Now().After(giveUp) || !s.anyOpen() && !s.anyUp():
+		case time.Now().After(o.giveUp) || !s.anyOpen() && !s.anyUp():
 			l.startOver()
 			return true, s.failure()
 		case s.anyOpen():
-			patience = max(successorPause, time.Since(due)/4)
+			patience = max(successorPause, time.Since(o.due)/4)
 		default:
 			patience = electionPause
 		}
-		patience += jitter / 4
+		patience += o.stagger
 	}
 }

@@ -45,19 +45,28 @@ func (p *pace) rest(ctx context.Context, request any) error {
 	return Pause(ctx, wait)
 }
 
-// expect returns whom to ask first, and when its answer is due. A heartbeat
-// with a result is never held, so a busy tracker is the first to miss a leader.
-func (p *pace) expect(request any) (member int, due time.Time, jitter time.Duration) {
+// An outlook is how one call is to be paced.
+type outlook struct {
+	first int // the member to ask
+	// due is when its answer should have come, and giveUp when anyone's should.
+	due, giveUp time.Time
+	// stagger is added to each pause between members.
+	stagger time.Duration
+}
+
+// expect plans a call. A heartbeat with a result is never parked, so a busy tracker
+// is the first to miss a leader.
+func (p *pace) expect(request any) outlook {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	var park time.Duration
+	now, wait := time.Now(), lateness+p.slack+p.crowd.forbearance()+p.jitter
 	if !hasResult(request) {
-		park = p.crowd.Park()
+		wait += p.crowd.Park()
 	}
-	if due = time.Now().Add(park + lateness + p.slack + p.jitter); p.due.IsZero() || due.Before(p.due) {
+	if due := now.Add(wait); p.due.IsZero() || due.Before(p.due) {
 		p.due = due
 	}
-	return p.last, p.due, p.jitter
+	return outlook{p.last, p.due, now.Add(electionPatience + 2*p.crowd.Spread()), (p.crowd.forbearance() + p.jitter) / 4}
 }
 
 func (p *pace) heardFrom(member int) {
@@ -84,15 +93,15 @@ func (p *pace) heed(reply any) {
 }
 
 // awaitTurn holds a caller back behind those who come before it in the crowd. Like
-// due, its turn outlasts a call.
-func (p *pace) awaitTurn(ctx context.Context) error {
+// due, its turn outlasts a call. It reports whether it had to wait.
+func (p *pace) awaitTurn(ctx context.Context) (waited bool, err error) {
 	p.mu.Lock()
 	if p.turn.IsZero() {
 		p.turn = time.Now().Add(p.jitter)
 	}
 	wait := time.Until(p.turn)
 	p.mu.Unlock()
-	return Pause(ctx, wait)
+	return wait > 0, Pause(ctx, wait)
 }
 
 // startOver keeps a crowd spread out through an outage that is longer than its turns.

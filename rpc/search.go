@@ -10,7 +10,6 @@ import (
 // a round, and never one whose earlier try is still open.
 type search struct {
 	candidates []candidate
-	first      int // the member that was asked before the search began
 	try        func(*Client) error
 	answers    chan answer
 	// hint is the address that the latest refusal gave for the leader.
@@ -37,9 +36,9 @@ func (a answer) refusal() *Error {
 	return nil
 }
 
-// newSearch takes a channel with room for an answer from each member.
+// newSearch begins with the first member asked. answers has room for one from each.
 func newSearch(members []*Client, first int, answers chan answer, try func(*Client) error) *search {
-	s := &search{first: first, try: try, answers: answers}
+	s := &search{try: try, answers: answers}
 	for i, member := range members {
 		s.candidates = append(s.candidates, candidate{Client: member, asked: i == first, open: i == first})
 	}
@@ -72,6 +71,12 @@ func (s *search) askAnother() bool {
 		s.ask(next)
 	}
 	return next >= 0
+}
+
+// askAgain makes a member the next to be asked. One that refused a while ago may lead
+// by now, or know who does, and to ask it takes no handshake.
+func (s *search) askAgain(member int) {
+	s.candidates[member].asked, s.hint = false, s.candidates[member].address
 }
 
 func (s *search) newRound() {

@@ -49,7 +49,7 @@ func (d *Dispatcher) Heartbeat(name string, beat *rpc.Heartbeat, wake func()) (*
 	s.beats++
 	call.Park = s.crowd.Park()
 	if !s.heard && !beat.Joining {
-		d.lastComer = d.host.Now()
+		d.lastComer, s.listening = d.host.Now(), d.host.Now()
 	}
 	s.heard, s.sequence = true, beat.Sequence
 	hasResults, credit := d.absorb(s, beat)

@@ -20,7 +20,7 @@ type session struct {
 	// has been silent from silentSince.
 	calls       int
 	silentSince time.Time
-	// listening is since when the leader has been there to hear it.
+	// listening is since when it could have been heard, and told what to do.
 	listening time.Time
 	// crowd is what it was last told of the cluster's size.
 	crowd rpc.Crowd
