@@ -30,6 +30,9 @@ type Client struct {
 	OneHost bool
 	// Log takes the lines that tell how a job is doing.
 	Log io.Writer
+	// Terminal, if set, is the Log too, and shows bars and a summary in place of
+	// Hadoop's lines.
+	Terminal *Terminal
 
 	files *mount.Table // in the copy that forJob makes
 }
@@ -51,6 +54,13 @@ func (c *Client) Slots(ctx context.Context) (rpc.Slots, error) {
 // Run submits a plan and waits for its job, through any outage of the cluster.
 // If ctx ends first, it kills the job.
 func (c *Client) Run(ctx context.Context, program rpc.Program, plan rpc.Plan) (rpc.Counters, error) {
+	notes, err := c.openNotes(plan)
+	if err != nil {
+		return nil, err
+	} else if notes != nil {
+		plan.NotesDir = notes.dir
+		defer notes.close()
+	}
 	s, err := c.start(ctx, program, plan)
 	if err != nil {
 		return nil, err
@@ -70,7 +80,10 @@ func (c *Client) Run(ctx context.Context, program rpc.Program, plan rpc.Plan) (r
 		return nil, err // the job may be running, and need its staged files
 	}
 	s.dismantle(ctx)
-	return s.conclude(plan.Output)
+	if notes != nil {
+		s.greatestLoad = notes.collect(s.job)
+	}
+	return s.conclude(ctx, plan.Output)
 }
 
 // Submit returns once the cluster has taken a plan's job, which then runs without
@@ -81,6 +94,9 @@ func (c *Client) Submit(ctx context.Context, program rpc.Program, plan rpc.Plan)
 		return rpc.JobID{}, err
 	}
 	defer s.client.files.Close()
+	if conf.Profile.Get(s.client.Site) {
+		c.logf(warning, "%s has no effect, as no client waits to collect the profiles", conf.Profile.Name)
+	}
 	s.client.sweepStaging(ctx, s.job)
 	return s.job, nil
 }
@@ -96,7 +112,7 @@ func (c *Client) Wait(ctx context.Context, job rpc.JobID) (rpc.Counters, error) 
 	if err := m.await(ctx); err != nil {
 		return nil, err
 	}
-	return m.conclude(m.report.Status.Output)
+	return m.conclude(ctx, m.report.Status.Output)
 }
 
 // A submission is a job that this client has staged.
@@ -151,7 +167,7 @@ func (c *Client) hand(ctx context.Context, program rpc.Program, plan rpc.Plan, s
 	if spec.Secrets, err = c.files.Delegate(ctx, roots); err != nil {
 		return nil, err
 	}
-	s := &submission{monitor{client: c, job: spec.ID}, c.stagingDirOf(spec.ID, plan), spec.Secrets}
+	s := &submission{monitor{client: c, job: spec.ID, bars: bars{inputBytes: plan.InputBytes}}, c.stagingDirOf(spec.ID, plan), spec.Secrets}
 	if spec.Files, err = c.stage(ctx, s.stagingDir, program, withoutCredentials(plan), cache); err != nil {
 		s.dismantle(ctx)
 		return nil, err
@@ -164,7 +180,7 @@ func (c *Client) hand(ctx context.Context, program rpc.Program, plan rpc.Plan, s
 		if err := s.kill(ctx); err != nil {
 			return nil, err
 		}
-		if _, err = s.conclude(plan.Output); err == nil {
+		if _, err = s.conclude(ctx, plan.Output); err == nil {
 			err = ctx.Err()
 		}
 	}

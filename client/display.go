@@ -24,7 +24,17 @@ func logPrefix(level string) string {
 }
 
 func (c *Client) logf(level, format string, args ...any) {
-	fmt.Fprintln(c.Log, logPrefix(level)+Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.Log, c.prefix(level)+Printable(fmt.Sprintf(format, args...)))
+}
+
+func (c *Client) prefix(level string) string {
+	switch {
+	case c.Terminal == nil:
+		return logPrefix(level)
+	case level == warning:
+		return "Warning: "
+	}
+	return ""
 }
 
 // What scripts look for in a client's log.
@@ -49,16 +59,20 @@ func quoted(line string) string {
 // their group, because mrjob reads no further in it.
 func WriteCounters(w io.Writer, counters rpc.Counters) {
 	fmt.Fprintf(w, "Counters: %d\n", len(counters))
-	sorted := slices.SortedFunc(slices.Values(counters), func(a, b rpc.Counter) int {
-		bySign := cmp.Compare(uint64(a.Value)>>63, uint64(b.Value)>>63)
-		return cmp.Or(strings.Compare(a.Group, b.Group), bySign, strings.Compare(a.Name, b.Name))
-	})
+	sorted := inOrder(counters)
 	for i, c := range sorted {
 		if i == 0 || c.Group != sorted[i-1].Group {
 			fmt.Fprintf(w, "\t%s\n", Printable(c.Group))
 		}
 		fmt.Fprintf(w, "\t\t%s=%d\n", Printable(c.Name), c.Value)
 	}
+}
+
+func inOrder(counters rpc.Counters) rpc.Counters {
+	return slices.SortedFunc(slices.Values(counters), func(a, b rpc.Counter) int {
+		bySign := cmp.Compare(uint64(a.Value)>>63, uint64(b.Value)>>63)
+		return cmp.Or(strings.Compare(a.Group, b.Group), bySign, strings.Compare(a.Name, b.Name))
+	})
 }
 
 // Printable makes text that others wrote safe to show within one line or

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"howdah/rpc"
 )
@@ -17,6 +18,11 @@ type monitor struct {
 	seenFailures  int
 	shownProgress string
 	shownWaiting  string
+
+	// These are for a Terminal.
+	bars         bars
+	shownStacks  map[string]bool
+	greatestLoad rpc.ReduceLoad
 }
 
 // persist repeats call until the cluster answers, or ctx ends.
@@ -46,10 +52,19 @@ func (m *monitor) submit(ctx context.Context, spec rpc.JobSpec) error {
 	return err
 }
 
-func (m *monitor) announce() { m.client.logf(info, "Running job: %s", m.job) }
+func (m *monitor) announce() {
+	if terminal := m.client.Terminal; terminal != nil {
+		terminal.show(&m.bars.panel, m.job.String())
+	} else {
+		m.client.logf(info, "Running job: %s", m.job)
+	}
+}
 
 // await returns when the job has finished.
 func (m *monitor) await(ctx context.Context) error {
+	if terminal := m.client.Terminal; terminal != nil {
+		defer terminal.show(&m.bars.panel)
+	}
 	for !m.report.Status.State.Finished() {
 		err := m.persist(ctx, func() (err error) {
 			m.report, err = rpc.GetJob.Call(ctx, m.client.Leader, rpc.JobQuery{ID: m.job, SeenFailures: m.seenFailures, Park: true})
@@ -97,6 +112,10 @@ func AwaitCleanup(ctx context.Context, leader rpc.Caller, job rpc.JobID) (report
 }
 
 func (m *monitor) showProgress() {
+	if terminal := m.client.Terminal; terminal != nil {
+		terminal.show(&m.bars.panel, m.bars.draw(time.Now(), m.report)...)
+		return
+	}
 	status := m.report.Status
 	progress := fmt.Sprintf(" map %d%% reduce %d%%", int(100*status.MapProgress), int(100*status.ReduceProgress))
 	if progress != m.shownProgress {
@@ -112,12 +131,32 @@ func (m *monitor) showProgress() {
 // showFailure gives every diagnostic whole, since mrjob reports only one of them.
 func (m *monitor) showFailure(failure rpc.AttemptFailure) {
 	m.seenFailures++
+	if m.client.Terminal != nil {
+		fmt.Fprint(m.client.Log, m.briefly(failure))
+		return
+	}
 	m.client.logf(info, "Task Id : %s, Status : FAILED", failure.Attempt)
 	lead := "Error: "
 	for line := range strings.SplitSeq(strings.TrimSpace(failure.Diagnostic), "\n") {
 		fmt.Fprintln(m.client.Log, lead+quoted(line))
 		lead = "\t"
 	}
+}
+
+// briefly shows a task's stack once, however many of its attempts have one.
+func (m *monitor) briefly(failure rpc.AttemptFailure) string {
+	reason, rest, _ := strings.Cut(strings.TrimSpace(failure.Diagnostic), "\n")
+	text := fmt.Sprintf("%s failed on %s: %s\n", failure.Attempt, Printable(failure.Tracker), Printable(reason))
+	if m.shownStacks[reason] {
+		return text
+	} else if m.shownStacks == nil {
+		m.shownStacks = map[string]bool{}
+	}
+	m.shownStacks[reason] = true
+	for line := range strings.Lines(rest) {
+		text += "    " + Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")) + "\n"
+	}
+	return text
 }
 
 // A JobError is the error of a job that ran, and failed or was killed. The
@@ -129,9 +168,17 @@ func (job JobError) Error() string {
 }
 
 // conclude reports on a job that has finished.
-func (m *monitor) conclude(output string) (rpc.Counters, error) {
+func (m *monitor) conclude(ctx context.Context, output string) (rpc.Counters, error) {
 	status := m.report.Status
 	succeeded := status.State == rpc.JobSucceeded
+	if m.client.Terminal != nil {
+		if !succeeded {
+			m.client.logf(info, "%s  %.60s %s", m.job, status.Name, status.State)
+			return nil, JobError{status} // which the driver shows, or deals with
+		}
+		fmt.Fprint(m.client.Log, m.summary(ctx, output))
+		return m.report.Counters, nil
+	}
 	if succeeded {
 		m.client.logf(info, "Job %s completed successfully", m.job)
 	} else {

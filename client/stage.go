@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -66,7 +65,7 @@ func (c *Client) stage(ctx context.Context, dir string, program rpc.Program, pla
 	}
 	files.Plan, err = c.stagePlan(ctx, dir, plan)
 	if err == nil && program.Builtin == "" {
-		files.Program, err = c.stageProgram(ctx, dir, program.Path)
+		files.Programs, err = c.stageBuilds(ctx, dir, program.Builds)
 	}
 	if err == nil {
 		if files.Cache, err = c.stageCache(ctx, dir, cache); err != nil {
@@ -90,15 +89,6 @@ func (c *Client) stagePlan(ctx context.Context, dir string, plan rpc.Plan) (rpc.
 		return rpc.StagedFile{}, err
 	}
 	return c.stageFile(ctx, store.Join(dir, planName), &encoded)
-}
-
-func (c *Client) stageProgram(ctx context.Context, dir, executable string) (rpc.StagedFile, error) {
-	file, err := os.Open(executable)
-	if err != nil {
-		return rpc.StagedFile{}, err
-	}
-	defer file.Close()
-	return c.stageFile(ctx, store.Join(dir, "program"), file)
 }
 
 func (c *Client) stageFile(ctx context.Context, name string, content io.Reader) (rpc.StagedFile, error) {

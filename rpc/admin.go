@@ -44,6 +44,8 @@ type TaskTrackerStatus struct {
 	Name    string `json:"name"`
 	Address string `json:"address"`
 	Rack    string `json:"rack"`
+	// Platform is what a job's program must be built for, to run there.
+	Platform Platform `json:"platform"`
 	// Heard is false until the tracker has sent this leader a heartbeat.
 	Heard          bool `json:"heard"`
 	MapSlots       int  `json:"mapSlots"`

@@ -30,6 +30,7 @@ type TrackerInfo struct {
 	// MemoryMB is what its tasks may ask for, all together. 0 is unknown.
 	MemoryMB int
 	Users    Admission
+	Platform Platform
 }
 
 // A Heartbeat is a tracker's whole state.

@@ -31,6 +31,8 @@ var lifeline = declare[Empty, Empty]("Lifeline", RoleChild, Reads, noTimeout)
 type Program struct {
 	Path    string // of the executable
 	Builtin string // if set, Path is howdah itself, and this names a program in it
+	// Builds has the executable for each of the trackers' platforms, unless it is Builtin.
+	Builds map[Platform]string
 }
 
 // BuiltinCommand is the hidden command of howdah that runs a built-in program.

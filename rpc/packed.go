@@ -42,6 +42,7 @@ func (t *TrackerInfo) pack(c *pack.Coder) {
 	pack.Int(c, &t.MemoryMB)
 	pack.Text(c, &t.Users.Only)
 	pack.Bool(c, &t.Users.NoRoot)
+	pack.Text(c, &t.Platform)
 }
 
 func (r *AttemptReport) pack(c *pack.Coder) {
@@ -88,7 +89,7 @@ func (b *JobBrief) pack(c *pack.Coder) {
 	pack.Text(c, &b.Files.StagingDir)
 	b.Files.Plan.pack(c)
 	pack.Text(c, &b.Files.Builtin)
-	b.Files.Program.pack(c)
+	pack.Map(c, &b.Files.Programs, (*StagedFile).pack)
 	pack.List(c, &b.Files.Cache, (*CachedFile).pack)
 	pack.Text(c, &b.Secrets)
 }

@@ -9,6 +9,8 @@ type Plan struct {
 	Conf    map[string]string
 	Splits  []Split
 	Reduces int
+	// InputBytes is the size of all the splits, if the planner tells it.
+	InputBytes int64
 	// Boundaries, if there are any, partition by range: reducer i+1 takes the
 	// keys from Boundaries[i] on. Otherwise keys are partitioned by hash.
 	Boundaries []string
@@ -16,6 +18,8 @@ type Plan struct {
 	Output string // a directory, or "" if the job writes nothing
 	// Token is random, and names the job's own directory under Output.
 	Token string
+	// NotesDir, if the client sets it, takes the tasks' profiles and loads.
+	NotesDir string
 }
 
 // A Split is the input of one map: the lines that start within a range of a file.

@@ -67,10 +67,10 @@ type JobFiles struct {
 	StagingDir string
 	Plan       StagedFile
 	// Builtin names a program inside the TaskTracker's own binary.
-	// If it is empty, Program is the job's executable.
-	Builtin string
-	Program StagedFile
-	Cache   []CachedFile
+	// If it is empty, Programs has the job's executable for each platform.
+	Builtin  string
+	Programs map[Platform]StagedFile
+	Cache    []CachedFile
 }
 
 // A StagedFile is a file on the cluster's file system, pinned by its content.

@@ -68,7 +68,7 @@ func (r *rig) breakDisk(which int) (mend func()) {
 func TestAJobOutlivesTheDiskThatHadItsProgram(t *testing.T) {
 	r := newRig(t, 2, conf.DiskCheckInterval.Name, "1000000").start()
 	job := r.job(`touch "$JOB_DIR/note"`)
-	job.Job.Files.Builtin, job.Job.Files.Program = "", r.stage("program", "#!/bin/sh\nexec '"+r.self+"'\n")
+	job.Job.Files.Builtin, job.Job.Files.Programs = "", map[rpc.Platform]rpc.StagedFile{rpc.OwnPlatform: r.stage("program", "#!/bin/sh\nexec '"+r.self+"'\n")}
 	r.succeed(job)
 	r.breakDisk(0)
 	r.succeed(job)

@@ -189,6 +189,7 @@ func newTracker(c *conf.Config, self conf.Daemon, onHost int, localDirs []string
 			MapSlots:    cmp.Or(conf.MapSlots.Get(c), cores),
 			ReduceSlots: cmp.Or(conf.ReduceSlots.Get(c), cores),
 			MemoryMB:    cmp.Or(conf.TrackerMemory.Get(c), int(memory>>20)/onHost),
+			Platform:    rpc.OwnPlatform,
 		},
 		jobs: map[rpc.JobID]*job{}, purging: map[*job]<-chan struct{}{}, attempts: map[rpc.AttemptID]*attempt{},
 		interrupt: func() {},

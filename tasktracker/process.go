@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"howdah/conf"
 	"howdah/rpc"
 	"howdah/tasktracker/disks"
 	"howdah/tasktracker/proctree"
@@ -54,7 +55,11 @@ func (t *Tracker) startProcess(ctx context.Context, a *attempt) (p *process, err
 	j := a.job
 	program := rpc.Program{Path: t.self, Builtin: j.Files.Builtin}
 	if program.Builtin == "" {
-		if program.Path, err = t.localiseStaged(ctx, a, "program", j.Files.Program); err != nil {
+		staged, built := j.Files.Programs[rpc.OwnPlatform]
+		if !built {
+			return nil, fmt.Errorf("the job was not built for this TaskTracker, which joined later; submit it with -D %s=%s", conf.MorePlatforms.Name, rpc.OwnPlatform)
+		}
+		if program.Path, err = t.localiseStaged(ctx, a, "program", staged); err != nil {
 			return nil, err
 		}
 	}

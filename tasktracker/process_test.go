@@ -75,7 +75,7 @@ func TestAKilledJobFreesItsSlotsInEveryState(t *testing.T) {
 func TestManySlotsStartAFreshlyCopiedProgramAtOnce(t *testing.T) {
 	r := newRig(t, 4).start()
 	job := r.job("")
-	job.Job.Files.Builtin, job.Job.Files.Program = "", r.stage("program", "#!/bin/sh\necho I ran >&2\n")
+	job.Job.Files.Builtin, job.Job.Files.Programs = "", map[rpc.Platform]rpc.StagedFile{rpc.OwnPlatform: r.stage("program", "#!/bin/sh\necho I ran >&2\n")}
 	var attempts []rpc.AttemptID
 	for number := range 50 {
 		job.Attempt.Task.Job.Number = number

@@ -51,7 +51,7 @@ func TestALongMergeIsProgress(t *testing.T) {
 func TestAProgramThatNeverAsksForItsTaskTimesOut(t *testing.T) {
 	r := newRig(t, 1).start()
 	job := r.job("")
-	job.Job.Files.Builtin, job.Job.Files.Program = "", r.stage("program", "#!/bin/sh\nexec sleep 1000\n")
+	job.Job.Files.Builtin, job.Job.Files.Programs = "", map[rpc.Platform]rpc.StagedFile{rpc.OwnPlatform: r.stage("program", "#!/bin/sh\nexec sleep 1000\n")}
 	job.Limits.Timeout = time.Second
 	r.await(r.begin(job), rpc.AttemptFailed, conf.TaskTimeout.Name)
 }

@@ -32,7 +32,8 @@ func jarCommand() *cli.Command {
 		Name:      "jar",
 		Usage:     "run a job",
 		ArgsUsage: "PROGRAM [-D KEY=VALUE]... [-conf FILE] [-jt local|HOST:PORT] ARGS",
-		Description: "PROGRAM is a Go program on the job API: built, or the directory of its source.\n" +
+		Description: "PROGRAM is a Go program on the job API: the directory of its source, which is built\n" +
+			"for this machine and for the cluster's, or an executable.\n" +
 			"Or it is `examples`, and ARGS is one of:\n" +
 			examples.Usage() + "\n" +
 			"Or it is hadoop-streaming.jar, which need not exist; see `howdah streaming -help`.\n" +
@@ -78,16 +79,14 @@ func runJar(cmd *cli.Context) error {
 		return misuse(cmd, "name a job's program, or `examples`")
 	}
 	return withCluster(cmd.Context, c, func(ctx context.Context, _ bool, open func() (*jobCluster, error)) error {
-		program, discard, err := findProgram(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		defer discard()
 		d := &driverHost{
-			name: args[0], program: program, cluster: open,
+			cluster: open, terminal: client.TerminalOf(os.Stderr),
 			invocation: rpc.Invocation{Command: "howdah jar " + args[0], Args: args[1:], Conf: driverSettings(c)},
 		}
-		go open() //nolint:errcheck // a head start, while the driver loads; its first call gets the result
+		if d.program, err = findProgram(ctx, args[0], d.via(os.Stderr)); err != nil {
+			return err
+		}
+		defer d.program.discard()
 		return d.run(ctx)
 	})
 }

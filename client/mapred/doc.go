@@ -1,7 +1,7 @@
 // Package mapred is the API for writing howdah jobs.
 //
 // A job is a Go program whose main calls [Main] with a [Job], or [Program.Main]
-// for more control, and that is run with `howdah jar`.
+// for more control. `howdah new` writes one, and `howdah jar` runs it.
 //
 // Go cannot send a function to another machine, so howdah sends the program. It
 // runs once beside the user as the driver, which plans the job, and again in each

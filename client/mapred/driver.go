@@ -39,6 +39,17 @@ type Counters struct{ all rpc.Counters }
 // Get returns a counter's value, or 0 if nothing counted it.
 func (c Counters) Get(group, name string) int64 { return c.all.Get(group, name) }
 
+// Group returns all of a group's counters, by name.
+func (c Counters) Group(group string) map[string]int64 {
+	values := map[string]int64{}
+	for _, counter := range c.all {
+		if counter.Group == group {
+			values[counter.Name] = counter.Value
+		}
+	}
+	return values
+}
+
 // Skipped returns how many bad records the maps skipped, which they do only if
 // the setting howdah.map.skip.records allows it.
 func (c Counters) Skipped() int64 { return c.Get(rpc.SkipGroup, rpc.SkippedRecords) }
@@ -142,6 +153,9 @@ func (d *Driver) plan(ctx context.Context, job Definition, run Run, params []Set
 	}
 	if plan.Splits, err = cutSplits(files, settings, sources, slots.Map); err != nil {
 		return plan, err
+	}
+	for _, split := range plan.Splits {
+		plan.InputBytes += split.Size()
 	}
 	plan.Reduces = client.CountReduces(plan.Splits, settings, slots.Reduce)
 	if outline.totalOrder && plan.Reduces > 1 {

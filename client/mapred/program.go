@@ -33,7 +33,8 @@ func Main(job Definition) {
 type Program struct {
 	// Jobs lists every job that Drive may run, so that tasks can find them.
 	Jobs []Definition
-	// Drive runs once, on the user's machine.
+	// Drive runs once, on the user's machine. At Ctrl-C, howdah kills its jobs and
+	// ends its process, so deferred calls do not run.
 	Drive func(ctx context.Context, d *Driver) error
 }
 
@@ -73,11 +74,12 @@ func (p Program) run() error {
 		parent.AwaitEnd()
 		os.Exit(1)
 	}()
-	return p.DriveOn(ctx, host.Jar{Parent: parent}, invocation)
+	return p.driveOn(ctx, host.Jar{Parent: parent}, invocation)
 }
 
-// DriveOn is how package mapredtest calls Drive. A job has no use for it.
-func (p Program) DriveOn(ctx context.Context, on host.Host, invocation rpc.Invocation) error {
+func init() { host.Register(Program.driveOn) }
+
+func (p Program) driveOn(ctx context.Context, on host.Host, invocation rpc.Invocation) error {
 	settings, err := conf.FromValues(invocation.Conf)
 	if err != nil {
 		return err

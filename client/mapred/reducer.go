@@ -56,6 +56,7 @@ func (r Reducer[K, V]) reduce(values *Values[K, V]) error {
 		return fmt.Errorf("key %.80q: %w", spell(values.keys.Decode(values.first)), err)
 	}
 	values.attempt.task.CountReduceInput(values.groups, values.read)
+	values.attempt.task.Load = values.load()
 	return err
 }
 
@@ -72,11 +73,14 @@ type Values[K, V any] struct {
 	first, group  string // the current group's first key, and what all its keys start with
 	inGroup, more bool
 	groups, read  int64
+
+	groupBy []string
+	hot     hotKeys
 }
 
 func newValues[K, V any](a *Attempt, in *segment.Merger, groupBy []string) *Values[K, V] {
 	keys := planned(wire.NewKey[K](groupBy))
-	return &Values[K, V]{attempt: a, merger: in, keys: keys, values: planned(wire.NewValue[V]()), grouped: keys.Grouped()}
+	return &Values[K, V]{attempt: a, merger: in, keys: keys, values: planned(wire.NewValue[V]()), grouped: keys.Grouped(), groupBy: groupBy}
 }
 
 // All yields the values that have not been read yet.
@@ -108,6 +112,7 @@ func (v *Values[K, V]) nextGroup() bool {
 	for v.more { // what the reducer left unread
 		v.next()
 	}
+	v.hot.endGroup(v.first, v.read)
 	if v.inGroup = v.merger.Valid() && v.attempt.err == nil && v.attempt.sink.Err() == nil; !v.inGroup {
 		return false
 	}

@@ -71,7 +71,7 @@ func (d *Dispatcher) Trackers() (all []rpc.TaskTrackerStatus) {
 		s := d.sessions[name]
 		info, busy := s.tracker.Info, s.tracker.Busy
 		all = append(all, rpc.TaskTrackerStatus{
-			Name: name, Address: info.Address, Rack: info.Location.Rack, Heard: s.heard,
+			Name: name, Address: info.Address, Rack: info.Location.Rack, Platform: info.Platform, Heard: s.heard,
 			MapSlots: info.MapSlots, ReduceSlots: info.ReduceSlots,
 			RunningMaps: busy[rpc.MapTask], RunningReduces: busy[rpc.ReduceTask],
 			Unhealthy: s.tracker.Unhealthy, Blacklisted: s.tracker.Blacklisted,

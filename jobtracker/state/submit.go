@@ -116,7 +116,7 @@ func checkSpec(spec rpc.JobSpec) error {
 		problem = "the tasks that may fail must be from 0 to 100 percent"
 	case !within(spec.SlowStart, 0, 1):
 		problem = fmt.Sprintf("its slow start is %g, which is not from 0 to 1", spec.SlowStart)
-	case files.Plan.Path == "" || files.Builtin == "" && files.Program.Path == "":
+	case files.Plan.Path == "" || files.Builtin == "" && len(files.Programs) == 0:
 		problem = "it lacks a plan or a program"
 	case len(files.Cache) > rpc.MaxCachedFiles || cacheText(files.Cache) > maxCacheText:
 		problem = fmt.Sprintf("it has more than %d cached files, or over %d bytes of their names; put them in an archive", rpc.MaxCachedFiles, maxCacheText)
@@ -126,7 +126,7 @@ func checkSpec(spec rpc.JobSpec) error {
 		problem = fmt.Sprintf("its configuration is larger than %d bytes; put the data in a file", rpc.MaxConfSize)
 	case longest(spec.Conf[conf.JobViewers.Name], spec.Conf[conf.JobModifiers.Name]) > maxTextSize:
 		problem = fmt.Sprintf("one of its ACLs is longer than %d bytes; name a group", maxTextSize)
-	case longest(spec.Name, spec.Queue, spec.Output, files.StagingDir, files.Builtin, files.Plan.Path, files.Plan.SHA256, files.Program.Path, files.Program.SHA256) > maxTextSize:
+	case longest(spec.Name, spec.Queue, spec.Output, files.StagingDir, files.Builtin, files.Plan.Path, files.Plan.SHA256) > maxTextSize || programText(files.Programs) > maxProgramText:
 		problem = fmt.Sprintf("its name or one of its files' is longer than %d bytes", maxTextSize)
 	default:
 		return nil
@@ -136,6 +136,16 @@ func checkSpec(spec rpc.JobSpec) error {
 
 func refusal(id rpc.JobID, problem string) error {
 	return rpc.Errorf(rpc.Refused, "%v is refused: %s", id, problem)
+}
+
+// maxProgramText is room for the names of a program's builds, for every platform.
+const maxProgramText = 8 * maxTextSize
+
+func programText(programs map[rpc.Platform]rpc.StagedFile) (size int) {
+	for platform, file := range programs {
+		size += len(platform) + len(file.Path) + len(file.SHA256)
+	}
+	return size
 }
 
 func cacheText(files []rpc.CachedFile) (size int) {

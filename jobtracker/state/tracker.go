@@ -83,8 +83,8 @@ func (c *Join) apply(s *State) error {
 			c.Name, info.MapSlots, info.ReduceSlots, maxSlots)
 	case !within(info.MemoryMB, 0, maxMemoryMB):
 		return rpc.Errorf(rpc.Refused, "%s has %d MiB for tasks; a TaskTracker has from 0 to %d", c.Name, info.MemoryMB, maxMemoryMB)
-	case longest(info.Address, info.Location.Host, info.Location.Rack) > maxPlaceSize:
-		return rpc.Errorf(rpc.Refused, "the address, host or rack of %s is longer than %d bytes", c.Name, maxPlaceSize)
+	case longest(info.Address, info.Location.Host, info.Location.Rack, string(info.Platform)) > maxPlaceSize:
+		return rpc.Errorf(rpc.Refused, "the address, host, rack or platform of %s is longer than %d bytes", c.Name, maxPlaceSize)
 	case s.Tracker(c.Name, info.Incarnation) != nil || slices.Contains(s.Departed[c.Name], info.Incarnation):
 		return ErrStale
 	}

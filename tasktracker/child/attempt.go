@@ -55,6 +55,7 @@ func (a *attempt) perform(ctx context.Context) (err error) {
 	defer a.begin(ctx)()
 	limitHeap(a.Limits, 0)
 	defer a.reportProgress(ctx)()
+	defer a.profile()()
 
 	switch a.Attempt.Task.Kind {
 	case rpc.MapTask:

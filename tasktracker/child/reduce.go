@@ -47,6 +47,9 @@ func (a *attempt) reduce(segments []rpc.Segment, sources map[rpc.Segment]rpc.Att
 	}
 	a.CountOwn(rpc.FrameworkGroup, ReduceOutputRecords, emitted)
 	a.countTally(tally)
+	if err == nil {
+		a.noteLoad()
+	}
 	return err
 }
 

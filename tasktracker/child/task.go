@@ -45,6 +45,8 @@ type Task struct {
 	Lines text.Options
 	// SortMemory is the size of a map's sort buffer, in bytes.
 	SortMemory int
+	// Load is for a Reduce to fill in, so that the client can name hot keys.
+	Load rpc.ReduceLoad
 
 	beaten atomic.Bool
 

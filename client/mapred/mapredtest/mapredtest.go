@@ -66,14 +66,14 @@ func (c Config) Run(t testing.TB, job mapred.Definition, inputs ...Input) (Resul
 		result.Counters, err = d.Run(host.WithRecords(ctx, records), job.String(), run, c.Params...)
 		return err
 	}}
-	err := program.DriveOn(t.Context(), &inProcess{dir: dir}, rpc.Invocation{Conf: c.Conf})
+	err := host.Drive(t.Context(), program, &inProcess{dir: dir}, rpc.Invocation{Conf: c.Conf})
 	return result, err
 }
 
 // Drive runs a whole program on files, as `howdah jar PROGRAM -D conf... args...` does.
 func Drive(t testing.TB, program mapred.Program, conf map[string]string, args ...string) error {
 	t.Helper()
-	return program.DriveOn(t.Context(), &inProcess{dir: t.TempDir()}, rpc.Invocation{Command: t.Name(), Args: args, Conf: conf})
+	return host.Drive(t.Context(), program, &inProcess{dir: t.TempDir()}, rpc.Invocation{Command: t.Name(), Args: args, Conf: conf})
 }
 
 // A Result is what a job left.

@@ -25,6 +25,20 @@ type Host interface {
 	Scratch(ctx context.Context) (string, error)
 }
 
+// A DriveFunc calls the Drive of a P, which is mapred.Program. It passes through
+// this package so that mapredtest can reach it, and it is no part of the API.
+type DriveFunc[P any] = func(program P, ctx context.Context, on Host, invocation rpc.Invocation) error
+
+var drive any
+
+// Register is called by package mapred.
+func Register[P any](f DriveFunc[P]) { drive = f }
+
+// Drive runs a program's driver on a host.
+func Drive[P any](ctx context.Context, program P, on Host, invocation rpc.Invocation) error {
+	return drive.(DriveFunc[P])(program, ctx, on, invocation)
+}
+
 // Jar is the `howdah jar` that started this process.
 type Jar struct{ Parent rpc.Caller }
 
