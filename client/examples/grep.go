@@ -60,13 +60,6 @@ func runGrep(ctx context.Context, d *mapred.Driver, args []string) error {
 	if err != nil {
 		return fmt.Errorf("the last argument is no regular expression: %w", err)
 	}
-	if err := d.CheckOutput(args[1]); err != nil {
-		return err
-	}
-	counts := d.Temp()
-	if _, err := d.Run(ctx, grepCount.Name, mapred.Run{Input: mapred.Files(args[0]), Output: counts}, grepPattern.Set(pattern)); err != nil {
-		return err
-	}
-	_, err = d.Run(ctx, grepOrder.Name, mapred.Run{Input: mapred.Files(counts), Output: args[1]})
-	return err
+	run := mapred.Run{Input: mapred.Files(args[0]), Output: args[1]}
+	return d.Chain(ctx, []string{grepCount.Name, grepOrder.Name}, run, grepPattern.Set(pattern))
 }

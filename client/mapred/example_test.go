@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"howdah/client/mapred"
@@ -159,4 +160,60 @@ func ExampleDriver() {
 	}}
 	fmt.Println(mapredtest.Drive(t, program, nil, "an", "elephant"))
 	// Output: 2 1 1 0 <nil>
+}
+
+// One job counts the words, and the next orders them by their counts.
+func ExampleDriver_Chain() {
+	type tally struct {
+		Count int `mapred:"desc"`
+		Word  string
+	}
+	tallies := &mapred.Output[tally]{Format: records.Of[tally]()}
+	count := mapred.Job[string, mapred.None]{
+		Name: "count", Outputs: []mapred.Destination{tallies},
+		Map: func(t *mapred.Task[string, mapred.None], word string) error {
+			t.Emit(word, mapred.None{})
+			return nil
+		},
+		Reduce: mapred.ReduceFunc(func(t *mapred.Task[string, mapred.None], word string, uses *mapred.Values[string, mapred.None]) error {
+			tallies.Write(t, tally{len(slices.Collect(uses.All())), word})
+			return nil
+		}),
+	}
+	rank := mapred.Job[tally, mapred.None]{Name: "rank", Mappers: []mapred.Mapper[tally, mapred.None]{
+		mapred.MapFunc(tallies.Format, func(t *mapred.Task[tally, mapred.None], each tally) error {
+			t.Emit(each, mapred.None{})
+			return nil
+		}),
+	}}
+	program := mapred.Program{Jobs: []mapred.Definition{count, rank}, Drive: func(ctx context.Context, d *mapred.Driver) error {
+		return d.Chain(ctx, []string{count.Name, rank.Name}, mapred.Run{Input: mapred.Texts("be", "to", "to"), Output: d.Args[0]})
+	}}
+	out := t.TempDir() + "/out"
+	err := mapredtest.Drive(t, program, nil, out)
+	fmt.Printf("%q %v", mapredtest.Read(t, format.Lines, out), err)
+	// Output: ["2\tto" "1\tbe"] <nil>
+}
+
+// A reducer may emit other types than it takes. Here it also counts.
+func ExampleReduceFunc() {
+	lengths := mapred.Job[int, string]{
+		Name: "lengths",
+		Map: func(t *mapred.Task[int, string], word string) error {
+			t.Emit(len(word), word)
+			return nil
+		},
+		Reduce: mapred.ReduceFunc(func(t *mapred.Task[string, []string], length int, words *mapred.Values[int, string]) error {
+			t.Count("lengths", []string{"even", "odd"}[length%2], 1)
+			t.Emit(strings.Repeat("*", length), slices.Collect(words.All()))
+			return nil
+		}),
+	}
+	result := mapredtest.Run(t, lengths, mapredtest.Records("to", "be", "not"))
+	fmt.Println(strings.Join(result.Lines(), "\n"))
+	fmt.Println(result.Counters.Group("lengths"))
+	// Output:
+	// **	["to","be"]
+	// ***	["not"]
+	// map[even:1 odd:1]
 }

@@ -11,11 +11,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestExamplesAgreeWithPlainComputations(t *testing.T) {
 	onBothClusters(t, func(_ *testing.T, s *shell) {
-		for _, check := range []func(*shell, *rand.Rand){checkGrep, checkTeraSort, checkJoin, checkSecondarySort, checkPageRank, checkPi} {
+		for _, check := range []func(*shell, *rand.Rand){checkGrep, checkTeraSort, checkJoin, checkSecondarySort, checkPageRank, checkTopPages, checkPi} {
 			check(s, rand.New(rand.NewPCG(5, 6)))
 		}
 	})
@@ -154,6 +155,47 @@ func checkPageRank(s *shell, random *rand.Rand) {
 		}
 	}
 	wantEqual(s.t, "pages", []int{len(lines)}, pages)
+}
+
+func checkTopPages(s *shell, random *rand.Rand) {
+	// Sessions are made whole, so none has to be found.
+	var log []string
+	sessions := map[string]map[string]int{} // by day and country, and then by page
+	for user, country := range []string{"de", "de", "fr", "unknown"} {
+		at := time.Date(2027, 1, 2, 9, 0, 0, 0, time.FixedZone("", 3600*user))
+		for range 12 {
+			at = at.Add(31*time.Minute + time.Duration(random.IntN(4))*time.Hour)
+			group, pages := at.UTC().Format(time.DateOnly)+","+country, map[string]bool{}
+			for hit := range 1 + random.IntN(5) {
+				page := fmt.Sprint("/p", random.IntN(6))
+				at, pages[page] = at.Add(time.Duration(min(hit, 1))*30*time.Minute), true
+				log = append(log, fmt.Sprintf("::1 - u%d [%s] \"GET %s?q HTTP/1.1\" 200 5\n", user, at.Format("02/Jan/2006:15:04:05 -0700"), page))
+			}
+			if sessions[group] == nil {
+				sessions[group] = map[string]int{}
+			}
+			for page := range pages {
+				sessions[group][page]++
+			}
+		}
+	}
+	want := map[string][]string{}
+	for group, counts := range sessions {
+		ranked := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+		for _, page := range ranked[:min(len(ranked), 3)] {
+			dir := "day=" + group[:len(time.DateOnly)]
+			want[dir] = append(want[dir], fmt.Sprintf("%s,%s,%d\n", group, page, counts[page]))
+		}
+	}
+	random.Shuffle(len(log), func(i, j int) { log[i], log[j] = log[j], log[i] })
+	s.write("accounts.csv", "name,country\nu0,de\nu1,de\nu2,fr\nu9,it\n")
+	s.write("access.log", strings.Join(log, "")+"not a hit\n")
+	s.example("toppages", "-D", "toppages.count=3", "accounts.csv", "access.log", "pages").succeeds()
+	wantEqual(s.t, "toppages", s.list("pages")[1:], slices.Sorted(maps.Keys(want))...)
+	for dir, lines := range want {
+		got := slices.DeleteFunc(s.linesUnder("pages/"+dir), func(line string) bool { return strings.HasPrefix(line, "day,") })
+		wantEqual(s.t, dir, got, slices.Sorted(slices.Values(lines))...)
+	}
 }
 
 func checkPi(s *shell, _ *rand.Rand) {
