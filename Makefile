@@ -13,6 +13,8 @@
 # make load       simulated trackers on real JobTrackers; SCENARIOS, TRACKERS, MAPS and RATE vary it; needs Linux
 # make lint       golangci-lint, go vet and shellcheck
 # make install    into PREFIX: the binary, the scripts, the job API's source, and a HADOOP_HOME
+# make dist       tarballs of that, with static binaries, for each of PLATFORMS, in dist/
+# make installed  run word count from a tarball and from a clone's install, as a user who is not root
 # make bench      time howdah beside its peers; `make bench-peers` installs them
 # make bench-targets    check the promised speeds, or those in TARGETS; HDFS_CONF and S3_CONF come from `make servers`
 # make clean      remove what the others made in this directory
@@ -95,10 +97,31 @@ install: build
 	install -m 644 scripts/howdah-functions.sh "$(prefix)/bin"
 	rm -rf "$(source_dir)"
 	mkdir -p "$(source_dir)"
+	cp -R scripts/systemd "$(source_dir)"
 	tar -cf - --exclude '*_test.go' --exclude testdata \
-		LICENSE go.mod go.sum main.go client conf docs jobtracker rpc store tasktracker | tar -xof - -C "$(source_dir)"
+		LICENSE README.md go.mod go.sum main.go client conf docs jobtracker rpc store tasktracker | tar -xof - -C "$(source_dir)"
 	@echo "A job's go.mod reaches the API with: replace howdah => \"$$(cd "$(source_dir)" && pwd)\""
 	@echo "For scripts that run hadoop or mapred: export HADOOP_HOME=\"$$(cd "$(prefix)/lib/howdah" && pwd)\"; export PATH=\"\$$HADOOP_HOME/bin:\$$PATH\""
+
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+DIST ?= dist
+version = $(shell sed -n 's/^\tversion = "\(.*\)"/\1/p' client/cli/app.go)
+
+# Each tarball holds an installation, which works wherever it is unpacked.
+.PHONY: dist installed
+dist:
+	mkdir -p "$(DIST)"
+	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && umask 022 && \
+	for platform in $(PLATFORMS); do \
+		name=howdah-$(version)-$$platform; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} CGO_ENABLED=0 go build -trimpath -ldflags=-s -o "$$work/howdah" .; \
+		$(MAKE) -o build install binary="$$work/howdah" PREFIX="$$work/$$name" DESTDIR= >/dev/null; \
+		tar -czf "$(DIST)/$$name.tar.gz" --owner=0 --group=0 -C "$$work" "$$name"; \
+	done
+	cd "$(DIST)" && sha256sum ./*.tar.gz >SHA256SUMS
+
+installed:
+	go test -count=1 -tags installed ./test/installed
 
 # `go run ./test/chaos -help` explains these.
 .PHONY: chaos failover saturation straggler soak store-fixture
@@ -139,4 +162,4 @@ bench-peers:
 	test/bench/peers/install.sh "$(PEERS)"
 
 clean:
-	rm -rf bin .bench
+	rm -rf bin dist .bench

@@ -35,7 +35,7 @@ func runApp(args []string, stdout, stderr io.Writer) (exitCode int) {
 			"With no JobTracker configured, a job runs on an embedded cluster.",
 		Commands: []*cli.Command{
 			jarCommand(), streamingCommand(), jobCommand(), queueCommand(), mradminCommand(), fsCommand(), initCommand(), jobTrackerCommand(), taskTrackerCommand(),
-			adminCommand(), versionCommand(), programCommand(),
+			adminCommand(), completionCommand(), versionCommand(), programCommand(),
 		},
 		Action:         requireSubcommand,
 		OnUsageError:   onUsageError,

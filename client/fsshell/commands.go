@@ -57,6 +57,14 @@ func commands() []command {
 	}
 }
 
+// Verbs lists the commands, with their dashes.
+func Verbs() (verbs []string) {
+	for _, c := range commands() {
+		verbs = append(verbs, "-"+c.name)
+	}
+	return verbs
+}
+
 func findCommand(name string) (*command, bool) {
 	for _, c := range commands() {
 		if c.name == strings.TrimLeft(name, "-") {
