@@ -31,6 +31,8 @@ type Sources struct {
 	Settings []Setting
 }
 
+var siteFiles = []string{"core-site.xml", "hdfs-site.xml", "mapred-site.xml"}
+
 // Dir returns the configuration directory that the environment names, or "".
 func Dir() string {
 	return cmp.Or(os.Getenv("HOWDAH_CONF_DIR"), os.Getenv("HADOOP_CONF_DIR"))
@@ -49,7 +51,7 @@ func Load(from Sources) (*Config, error) {
 			return nil, fmt.Errorf("cannot read the configuration directory: %w; correct HOWDAH_CONF_DIR, or make one with `howdah init`", err)
 		}
 		c.dir = dir
-		for _, name := range []string{"core-site.xml", "hdfs-site.xml", "mapred-site.xml"} {
+		for _, name := range siteFiles {
 			if err := all.readFile(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return nil, err
 			}

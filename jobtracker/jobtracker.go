@@ -44,6 +44,9 @@ type JobTracker struct {
 	server   *rpc.Server
 	listener net.Listener // nil if it is embedded
 	keys     *rpc.Credentials
+	audit    *access.Audit
+	// revokedFile has a copy of the revocations.
+	revokedFile string
 
 	journal *journal.Journal
 	replica *replica
@@ -84,10 +87,7 @@ func (jt *JobTracker) open(c *conf.Config, options journal.Options) (err error) 
 	if jt.listener, err = rpc.Listen(options.Self.Address); err != nil {
 		return err
 	}
-	if jt.keys, err = rpc.LoadCredentials(conf.KeysDir.Get(c), options.Self.Name); err != nil {
-		return err
-	}
-	if jt.options.Sealer, err = rpc.LoadSealer(conf.KeysDir.Get(c), options.Self.Name); err != nil {
+	if err := jt.openKeys(c); err != nil {
 		return err
 	}
 	dir := filepath.Join(conf.StateDir.Get(c), options.Self.Name)
@@ -143,7 +143,7 @@ func (jt *JobTracker) openReplica(open func(path string) (*history.History, erro
 		return err
 	}
 	jt.resources = append(jt.resources, retired)
-	jt.replica = newReplica(retired)
+	jt.replica = newReplica(retired, jt.learn)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"howdah/jobtracker/state"
+	"howdah/rpc"
 	"howdah/store/journal"
 	"howdah/store/journal/history"
 )
@@ -14,13 +15,15 @@ import (
 // in memory, and the retired jobs on disk. It is the journal.Machine.
 type replica struct {
 	history *history.History
+	// learn hears of the revocations when they change.
+	learn func(rpc.Revocations)
 
 	mu    sync.Mutex
 	state *state.State
 }
 
-func newReplica(retired *history.History) *replica {
-	return &replica{history: retired, state: state.New()}
+func newReplica(retired *history.History, learn func(rpc.Revocations)) *replica {
+	return &replica{history: retired, learn: learn, state: state.New()}
 }
 
 func (r *replica) clone() *state.State {
@@ -43,6 +46,9 @@ func (r *replica) Apply(index uint64, entry []byte) error {
 		if err != nil {
 			// The leader logs only what its draft accepted, from this same state.
 			return fmt.Errorf("this replica differs from the leader's: it rejects a %T: %w", command, err)
+		}
+		if effects.Revoked {
+			r.learn(r.state.Revoked)
 		}
 		if job := effects.Retired; job != nil {
 			retired = append(retired, history.Record{
@@ -88,5 +94,6 @@ func (r *replica) Restore(from io.Reader) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.state = restored
+	r.learn(restored.Revoked)
 	return r.history.Restore(from)
 }

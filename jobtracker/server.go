@@ -15,7 +15,7 @@ func (jt *JobTracker) newServer() *rpc.Server {
 	}}
 	server.Administer = jt.policy.Administer
 	jt.bindJobs(server)
-	bind(jt, server, rpc.SendHeartbeat, (*leader.Leader).SendHeartbeat)
+	bind(jt, server, rpc.SendHeartbeat, jt.sendHeartbeat)
 	bind(jt, server, rpc.GetMapEvents, (*leader.Leader).GetMapEvents)
 	bind(jt, server, rpc.RefreshQueues, jt.refreshQueues)
 	bind(jt, server, rpc.GetCluster, jt.getCluster)
@@ -64,6 +64,9 @@ func (jt *JobTracker) leader(ctx context.Context) (*leader.Leader, error) {
 //nolint:revive // the Leader comes first, as in the method expressions that bind takes
 func (jt *JobTracker) getCluster(l *leader.Leader, ctx context.Context, _ rpc.Peer, _ rpc.Empty) (rpc.ClusterStatus, error) {
 	status, err := l.GetCluster(ctx)
+	if jt.keys != nil {
+		status.Notices = jt.keys.Notices()
+	}
 	for _, member := range jt.members {
 		state := "unreachable"
 		if member.Name == jt.options.Name {

@@ -30,6 +30,8 @@ type ClusterStatus struct {
 	JobTrackers  []JobTrackerStatus  `json:"jobtrackers"`
 	TaskTrackers []TaskTrackerStatus `json:"tasktrackers"` // ordered by name
 	LiveJobs     int                 `json:"liveJobs"`
+	// Notices announces certificates that will soon expire.
+	Notices []string `json:"notices,omitempty"`
 }
 
 // JobTrackerStatus describes one member of the Raft group.

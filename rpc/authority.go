@@ -2,88 +2,122 @@ package rpc
 
 import (
 	"crypto/ecdsa"
-	"crypto/elliptic"
 	"crypto/hkdf"
-	"crypto/rand"
 	"crypto/sha256"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
-const (
-	certificateLifetime = 10 * 365 * 24 * time.Hour
-	clockSkew           = 24 * time.Hour
-)
-
-// An Authority issues a cluster's certificates into a keys directory.
+// An Authority issues a cluster's certificates. Only an administrator has its key.
 type Authority struct {
-	dir         string
-	certificate *x509.Certificate
-	key         *ecdsa.PrivateKey
+	signer
+	// home has its key and its register, and into is where Issue writes.
+	home, into string
 }
 
 // NewAuthority makes a certificate authority in dir. It overwrites nothing.
 func NewAuthority(dir string) (*Authority, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	key, keyPEM, err := newKey()
+	key, err := newKey()
 	if err != nil {
 		return nil, err
 	}
-	a := &Authority{dir: dir, key: key, certificate: &x509.Certificate{
-		Subject:               pkix.Name{CommonName: "howdah authority"},
-		IsCA:                  true,
-		BasicConstraintsValid: true,
-		MaxPathLenZero:        true,
-		KeyUsage:              x509.KeyUsageCertSign,
-	}}
-	certificatePEM, err := a.sign(a.certificate, key)
-	if err != nil {
+	a := &Authority{signer{key: key}, dir, dir}
+	if err := create(filepath.Join(dir, authorityKeyFile), encodeKey(key)); err != nil {
 		return nil, err
 	}
-	if err := a.write(authorityKeyFile, keyPEM); err != nil {
-		return nil, err
-	}
-	return a, a.write(authorityFile, certificatePEM)
+	return a, a.certifyItself(create)
 }
 
-// Issue writes the credentials with which holder proves to be peer.
-func (a *Authority) Issue(holder string, peer Peer) error {
-	key, keyPEM, err := newKey()
+// OpenAuthority reads the authority that NewAuthority made in dir.
+func OpenAuthority(dir string) (*Authority, error) {
+	pair, err := tls.LoadX509KeyPair(filepath.Join(dir, AuthorityFile), filepath.Join(dir, authorityKeyFile))
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("cannot load the cluster's authority: %w; do this with the directory that `howdah init` made", err)
 	}
+	key, ok := pair.PrivateKey.(*ecdsa.PrivateKey)
+	if !ok {
+		return nil, fmt.Errorf("%s is not a key that `howdah init` made", filepath.Join(dir, authorityKeyFile))
+	}
+	return &Authority{signer{pair.Leaf, key}, dir, dir}, nil
+}
+
+// In returns the same authority, issuing into another keys directory.
+func (a *Authority) In(dir string) *Authority { return &Authority{a.signer, a.home, dir} }
+
+// Extend starts the authority's lifetime anew. What it has issued stays valid.
+func (a *Authority) Extend() error { return a.certifyItself(replace) }
+
+// Expires returns the end of the authority's lifetime.
+func (a *Authority) Expires() time.Time { return a.certificate.NotAfter }
+
+// Signed reports whether credentials are of this authority's cluster.
+func (a *Authority) Signed(c *Credentials) bool { return a.key.PublicKey.Equal(c.authority.PublicKey) }
+
+func (a *Authority) certifyItself(write func(path string, content []byte) error) error {
 	template := &x509.Certificate{
-		Subject:     pkix.Name{CommonName: peer.Name, OrganizationalUnit: []string{string(peer.Role)}},
-		KeyUsage:    x509.KeyUsageDigitalSignature,
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+		Subject: pkix.Name{CommonName: "howdah authority"}, NotAfter: time.Now().Add(authorityLifetime),
+		IsCA: true, BasicConstraintsValid: true, MaxPathLen: 1, KeyUsage: x509.KeyUsageCertSign,
 	}
-	if peer.Administrator {
-		template.Subject.Organization = []string{string(RoleAdministrator)}
-	}
-	if peer.Role != RoleUser {
-		template.DNSNames = []string{peer.Role.serverName()}
-		template.ExtKeyUsage = append(template.ExtKeyUsage, x509.ExtKeyUsageServerAuth)
-	}
-	certificatePEM, err := a.sign(template, key)
+	der, err := signer{template, a.key}.sign(template, a.key.Public())
 	if err != nil {
 		return err
 	}
-	content := append(certificatePEM, keyPEM...)
+	if a.certificate, err = x509.ParseCertificate(der); err != nil {
+		return err
+	}
+	return write(filepath.Join(a.home, AuthorityFile), encodeBlock(certificateBlock, der))
+}
+
+// Issue writes the credentials with which holder proves to be peer, unless it has
+// some. They last until peer.Expires or, if that is 0, for the role's usual time.
+func (a *Authority) Issue(holder string, peer Peer) error { return a.issue(holder, peer, create) }
+
+// Reissue is Issue for a holder that may have credentials, which it replaces.
+func (a *Authority) Reissue(holder string, peer Peer) error { return a.issue(holder, peer, replace) }
+
+func (a *Authority) issue(holder string, peer Peer, write func(path string, content []byte) error) error {
+	key, err := newKey()
+	if err != nil {
+		return err
+	}
+	peer.Issued = time.Now().UnixNano()
+	der, err := a.sign(certificateFor(peer), key.Public())
+	if err != nil {
+		return err
+	}
+	content := slices.Concat(encodeBlock(certificateBlock, der), encodeKey(key))
+	if peer.Role != RoleUser {
+		warrant, err := a.sign(warrantFor(peer), key.Public())
+		if err != nil {
+			return err
+		}
+		content = append(content, encodeBlock(warrantBlock, warrant)...)
+	}
 	if peer.Role == RoleJobTracker {
 		sealingKey, err := a.sealingKey()
 		if err != nil {
 			return err
 		}
-		content = append(content, pem.EncodeToMemory(&pem.Block{Type: sealingKeyBlock, Bytes: sealingKey})...)
+		content = append(content, encodeBlock(sealingKeyBlock, sealingKey)...)
 	}
-	return a.write(holder+".pem", content)
+	if err := write(KeyFile(a.into, holder), content); err != nil {
+		return err
+	}
+	return writeFile(filepath.Join(a.home, registerFile), os.O_APPEND, encodeBlock(certificateBlock, der))
+}
+
+// Introduce gives the directory that it issues into a copy of the authority's certificate.
+func (a *Authority) Introduce() error {
+	return replace(filepath.Join(a.into, AuthorityFile), encodeBlock(certificateBlock, a.certificate.Raw))
 }
 
 // sealingKey is derived, so that every JobTracker of the authority has the same.
@@ -95,27 +129,20 @@ func (a *Authority) sealingKey() ([]byte, error) {
 	return hkdf.Key(sha256.New, secret, nil, sealingKeyBlock, SealingKeySize)
 }
 
-func (a *Authority) sign(template *x509.Certificate, holder *ecdsa.PrivateKey) ([]byte, error) {
-	template.NotBefore = time.Now().Add(-clockSkew)
-	template.NotAfter = time.Now().Add(certificateLifetime)
-	der, err := x509.CreateCertificate(rand.Reader, template, a.certificate, holder.Public(), a.key)
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), err
-}
-
-func (a *Authority) write(name string, content []byte) error {
-	file, err := os.OpenFile(filepath.Join(a.dir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
+// Register lists, oldest first, what the authority in dir has issued. It is empty
+// if the authority is elsewhere.
+func Register(dir string) (issued []Peer, err error) {
+	path := filepath.Join(dir, registerFile)
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Sync(), file.Close())
-}
-
-func newKey() (*ecdsa.PrivateKey, []byte, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, nil, err
+	for block, rest := pem.Decode(content); block != nil; block, rest = pem.Decode(rest) {
+		certificate, err := x509.ParseCertificate(block.Bytes)
+		if err != nil {
+			return nil, fmt.Errorf("%s is damaged: %w", path, err)
+		}
+		issued = append(issued, peerOf(certificate))
 	}
-	der, err := x509.MarshalPKCS8PrivateKey(key)
-	return key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}), err
+	return issued, nil
 }

@@ -2,64 +2,99 @@ package rpc
 
 import (
 	"context"
+	"crypto/ecdsa"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
 )
 
-// Files in a keys directory. Each holder's NAME.pem has its certificate and key.
-const (
-	authorityFile    = "authority.crt"
-	authorityKeyFile = "authority.key"
-	// UserHolder is the holder whose file the command line presents.
-	UserHolder = "user"
-)
-
-// Credentials prove who a process is, and say whom it trusts.
+// Credentials prove who a process is, and say whom it trusts. They are safe for
+// concurrent use.
 type Credentials struct {
-	own       tls.Certificate
-	authority *x509.CertPool
+	authority *x509.Certificate
+	trusted   *x509.CertPool
+	// warrant renews own. A user has none.
+	warrant signer
+	// doubted says that a server has turned own away.
+	doubted chan struct{}
+
+	// changing is held by whoever replaces one of these two.
+	changing sync.Mutex
+	own      atomic.Pointer[tls.Certificate]
+	revoked  atomic.Pointer[revocationList]
+}
+
+func newCredentials(own *tls.Certificate, authority *x509.Certificate) *Credentials {
+	c := &Credentials{authority: authority, trusted: x509.NewCertPool(), doubted: make(chan struct{}, 1)}
+	c.trusted.AddCert(authority)
+	c.own.Store(own)
+	c.revoked.Store(new(revocationList))
+	return c
 }
 
 // LoadCredentials reads the credentials of a daemon, or of UserHolder.
 func LoadCredentials(dir, holder string) (*Credentials, error) {
-	path := filepath.Join(dir, holder+".pem")
-	own, err := tls.LoadX509KeyPair(path, path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot load the key of %s from %s: %w; copy it from the directory that `howdah init` made, which has keys for the daemons that it was asked for", holder, path, rootCause(err))
+	path, authorityPath := KeyFile(dir, holder), filepath.Join(dir, AuthorityFile)
+	var own tls.Certificate
+	content, err := os.ReadFile(path)
+	if err == nil {
+		own, err = tls.X509KeyPair(content, content)
 	}
-	path = filepath.Join(dir, authorityFile)
-	trusted, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the key of %s from %s: %w; an administrator makes one with `howdah admin issue`", holder, path, rootCause(err))
+	}
+	trusted, err := os.ReadFile(authorityPath)
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the cluster's certificate authority: %w", err)
 	}
-	authority := x509.NewCertPool()
-	if !authority.AppendCertsFromPEM(trusted) {
-		return nil, fmt.Errorf("%s holds no certificate; restore it from another host of the cluster", path)
+	authority, err := x509.ParseCertificate(findBlock(trusted, certificateBlock))
+	if err != nil {
+		return nil, fmt.Errorf("%s holds no certificate; restore it from another host of the cluster", authorityPath)
 	}
-	return &Credentials{own: own, authority: authority}, nil
+	if own.Leaf.CheckSignatureFrom(authority) != nil {
+		return nil, fmt.Errorf("%s and %s belong to different clusters", path, authorityPath)
+	}
+	c := newCredentials(&own, authority)
+	if c.Self().Role == RoleUser {
+		return c, nil
+	}
+	c.warrant.key, _ = own.PrivateKey.(*ecdsa.PrivateKey)
+	if c.warrant.certificate, err = x509.ParseCertificate(findBlock(content, warrantBlock)); err != nil || c.warrant.key == nil {
+		return nil, fmt.Errorf("%s is not whole; copy it again, or make another with `howdah admin renew`", path)
+	}
+	return c, nil
+}
+
+// LoadDaemonCredentials is LoadCredentials for a daemon, whose file must be its own.
+func LoadDaemonCredentials(dir string, daemon Holder) (*Credentials, error) {
+	c, err := LoadCredentials(dir, daemon.Name)
+	if err == nil && c.Self().Holder() != daemon {
+		return nil, fmt.Errorf("%s is the key of the %v; make this daemon's own with `howdah admin renew %v`", KeyFile(dir, daemon.Name), c.Self().Holder(), daemon)
+	}
+	return c, err
 }
 
 // LoadSealer reads the sealing key from a JobTracker's credentials.
 func LoadSealer(dir, holder string) (Sealer, error) {
-	path := filepath.Join(dir, holder+".pem")
-	content, err := os.ReadFile(path)
+	content, err := os.ReadFile(KeyFile(dir, holder))
 	if err != nil {
 		return Sealer{}, err
 	}
-	for block, rest := pem.Decode(content); block != nil; block, rest = pem.Decode(rest) {
-		if block.Type == sealingKeyBlock {
-			return NewSealer(block.Bytes)
-		}
+	if key := findBlock(content, sealingKeyBlock); key != nil {
+		return NewSealer(key)
 	}
-	return Sealer{}, fmt.Errorf("%s holds no sealing key; copy the JobTracker's whole file from the directory that `howdah init` made", path)
+	return Sealer{}, fmt.Errorf("%s holds no sealing key; copy the JobTracker's whole file from the directory that `howdah init` made", KeyFile(dir, holder))
 }
+
+// Self returns who the credentials say that this process is.
+func (c *Credentials) Self() Peer { return peerOf(c.own.Load().Leaf) }
 
 // Dialer returns a Dialer for the daemon at address, which must prove its role.
 // Certificates name roles and not hosts, so a daemon may move.
@@ -67,39 +102,73 @@ func (c *Credentials) Dialer(address string, role Role) Dialer {
 	dialer := tls.Dialer{
 		NetDialer: &net.Dialer{Timeout: handshakeTimeout},
 		Config: &tls.Config{
-			MinVersion:   tls.VersionTLS13,
-			Certificates: []tls.Certificate{c.own},
-			RootCAs:      c.authority,
-			ServerName:   role.serverName(),
+			MinVersion:           tls.VersionTLS13,
+			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return c.certificate() },
+			RootCAs:              c.trusted,
+			ServerName:           role.serverName(),
 		},
 	}
 	return func(ctx context.Context) (net.Conn, error) {
+		if err := c.expired(); err != nil {
+			return nil, err
+		}
 		conn, err := dialer.DialContext(ctx, "tcp", address)
 		if isCertificateError(err) {
 			err = fmt.Errorf("not a %s of the cluster that these keys belong to: %w", role, err)
 		}
-		return conn, err
+		if err != nil {
+			return nil, err
+		}
+		secure, _ := conn.(*tls.Conn) // as a tls.Dialer promises
+		server, issuer, err := identify(secure.ConnectionState().VerifiedChains[0])
+		if err != nil {
+			conn.Close()
+			return nil, err
+		}
+		return c.guard(conn, server, issuer), nil
 	}
 }
 
-func (c *Credentials) serverConfig() *tls.Config {
+// ServerConfig returns new settings for a port that demands a certificate.
+func (c *Credentials) ServerConfig() *tls.Config {
 	return &tls.Config{
 		MinVersion:             tls.VersionTLS13,
-		Certificates:           []tls.Certificate{c.own},
-		ClientCAs:              c.authority,
+		GetCertificate:         func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return c.certificate() },
+		ClientCAs:              c.trusted,
 		ClientAuth:             tls.RequireAndVerifyClientCert,
 		SessionTicketsDisabled: true,
+		VerifyConnection: func(state tls.ConnectionState) (err error) {
+			if len(state.VerifiedChains) > 0 {
+				_, err = c.PeerOf(state)
+			}
+			return err
+		},
 	}
 }
 
-func (r Role) serverName() string { return string(r) + ".howdah.invalid" }
-
-func peerOf(verified *x509.Certificate) Peer {
-	peer := Peer{Name: verified.Subject.CommonName, Administrator: slices.Contains(verified.Subject.Organization, string(RoleAdministrator))}
-	if units := verified.Subject.OrganizationalUnit; len(units) == 1 {
-		peer.Role = Role(units[0])
+// PeerOf returns the caller whom a handshake verified. They may have been revoked,
+// which is for Check to tell them.
+func (c *Credentials) PeerOf(state tls.ConnectionState) (Peer, error) {
+	if len(state.VerifiedChains) == 0 {
+		return Peer{}, errors.New("the caller showed no certificate")
 	}
-	return peer
+	peer, issuer, err := identify(state.VerifiedChains[0])
+	if err == nil && c.isRevoked(issuer) {
+		return Peer{}, fmt.Errorf("the certificate of %s was signed by %s, which is revoked", peer.Name, issuer.Name)
+	}
+	return peer, err
+}
+
+// Check says why a peer that was verified earlier is no longer welcome, or nil.
+func (c *Credentials) Check(peer Peer) error {
+	if c.isRevoked(peer) {
+		return Deny("the certificate of %s has been revoked; an administrator makes another with `howdah admin renew %v`", peer.Name, peer.Holder())
+	}
+	// A daemon's connection outlasts the certificate that it has since renewed.
+	if end := time.Unix(0, peer.Expires); peer.Role == RoleUser && peer.Expires != 0 && time.Now().After(end) {
+		return Deny("%s", ExpiryNotice(peer.Holder(), end))
+	}
+	return nil
 }
 
 func isCertificateError(err error) bool {

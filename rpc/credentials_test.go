@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"net"
 	"os"
@@ -60,14 +61,14 @@ func TestCertificateSaysWhoCalls(t *testing.T) {
 
 func TestServerTurnsAwayStrangers(t *testing.T) {
 	ours, theirs := newKeyring(t, t.TempDir()), newKeyring(t, t.TempDir())
-	for name, own := range map[string]tls.Certificate{"another cluster's certificate": theirs[RoleUser].own, "no certificate": {}} {
+	for name, own := range map[string]*tls.Certificate{"another cluster's certificate": theirs[RoleUser].own.Load(), "no certificate": {Leaf: new(x509.Certificate)}} {
 		t.Run(name, func(t *testing.T) {
 			rejections := make(chan error, 1)
 			s := echoServer(neverAsked(t))
 			s.Rejected = func(_ net.Addr, cause error) { rejections <- cause }
 			address := serveOnLoopback(t, s, ours[RoleJobTracker])
 
-			stranger := &Credentials{own: own, authority: ours[RoleUser].authority}
+			stranger := newCredentials(own, ours[RoleUser].authority)
 			if _, err := echo.Call(t.Context(), clientOf(t, address, stranger.Dialer(address, RoleJobTracker)), ""); err == nil {
 				t.Fatal("the call succeeded")
 			}

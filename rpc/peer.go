@@ -13,6 +13,10 @@ const (
 	// RoleAdministrator is in no certificate. A method that is declared with it
 	// admits the users whom [Server.Administer] does.
 	RoleAdministrator Role = "administrator"
+	// RoleApplicant is a TaskTracker that shows its warrant, to have its certificate renewed.
+	RoleApplicant Role = "applicant"
+	// roleIssuer is that of a JobTracker's warrant, which only signs.
+	roleIssuer Role = "issuer"
 )
 
 // A Peer is a verified caller.
@@ -23,7 +27,7 @@ type Peer struct {
 	// Administrator marks a user who is one by certificate. The JobTracker's
 	// settings may name more.
 	Administrator bool
-	// Issued and Expires are the certificate's, in Unix milliseconds, or 0 if there
+	// Issued and Expires are the certificate's, in Unix nanoseconds, or 0 if there
 	// is none. A daemon's renewals keep the Issued of its first certificate.
 	Issued, Expires int64
 	// Via names the JobTracker whose pages make the call for the user, if one does.

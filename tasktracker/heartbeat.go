@@ -43,6 +43,8 @@ func (t *Tracker) live(ctx context.Context) error {
 		case interrupted:
 		case rpc.CodeOf(err) == rpc.Refused && !joined:
 			return fmt.Errorf("cannot join the cluster: %w", err)
+		case rpc.IsDenied(err):
+			return err
 		case err != nil:
 			if err.Error() != trouble {
 				trouble, troubleSince = err.Error(), time.Now()
@@ -62,6 +64,7 @@ func (t *Tracker) live(ctx context.Context) error {
 				t.log.WithField("term", reply.Term).Info("in touch with the leader")
 			}
 			joined, trouble = true, ""
+			t.keeper.hear(reply.Revocations)
 			t.obey(ctx, heartbeat, reply)
 			t.awaitBatch(ctx)
 		}

@@ -20,7 +20,7 @@ import (
 func adminCommand() *cli.Command {
 	return &cli.Command{
 		Name:   "admin",
-		Usage:  "inspect the configured cluster",
+		Usage:  "inspect and manage the configured cluster",
 		Action: requireSubcommand,
 		Subcommands: []*cli.Command{{
 			Name:   "leader",
@@ -40,7 +40,7 @@ func adminCommand() *cli.Command {
 			Usage:  "wait until there is a leader that is in touch with every configured daemon",
 			Flags:  []cli.Flag{&cli.DurationFlag{Name: "timeout", Value: 30 * time.Second, Usage: "give up after `DURATION`"}},
 			Action: withSite(waitUntilReady),
-		}, settingCommand()},
+		}, issueCommand(), renewCommand(), revokeCommand(), certificatesCommand(), settingCommand()},
 	}
 }
 
@@ -77,6 +77,7 @@ func printClusterStatus(cmd *cli.Context, c *conf.Config) error {
 	if err != nil {
 		return err
 	}
+	status.Notices = append(status.Notices, usersNotices(cmd, c)...)
 	if !cmd.Bool("json") {
 		workers, _ := c.TaskTrackers() // a client's host need not have the list
 		return writeClusterStatus(cmd.App.Writer, status, workers)
@@ -112,6 +113,9 @@ func writeClusterStatus(w io.Writer, status rpc.ClusterStatus, workers []conf.Da
 		if state, reason := trackerState(t); reason != "" {
 			fmt.Fprintf(table, "\n%s is %s: %s\n", t.Name, state, client.Printable(reason))
 		}
+	}
+	for _, notice := range status.Notices {
+		fmt.Fprintf(table, "\nNotice: %s\n", notice)
 	}
 	return table.Flush()
 }

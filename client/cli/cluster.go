@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"sync"
 
 	"howdah/client"
 	"howdah/conf"
@@ -40,6 +40,9 @@ var _ client.Account = (*account)(nil)
 
 func (a *account) Fingerprint() string { return a.fingerprint }
 
+// announce keeps a command that connects twice to one warning.
+var announce sync.Once
+
 func connect(c *conf.Config) (*account, error) {
 	jobTrackers, err := configuredJobTrackers(c)
 	if err != nil {
@@ -52,8 +55,13 @@ func connect(c *conf.Config) (*account, error) {
 	if err != nil {
 		return nil, err
 	}
+	announce.Do(func() {
+		for _, notice := range keys.Notices() {
+			fmt.Fprintln(os.Stderr, "howdah: warning:", notice)
+		}
+	})
 	// Two clusters may have the same addresses, on loopback, or copies of the same keys.
-	identity, err := os.ReadFile(filepath.Join(conf.KeysDir.Get(c), rpc.UserHolder+".pem"))
+	identity, err := os.ReadFile(rpc.KeyFile(conf.KeysDir.Get(c), rpc.UserHolder))
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"howdah/client"
-	"howdah/conf"
 	"howdah/rpc"
 )
 
@@ -67,7 +66,7 @@ func describeQueue(ctx context.Context, s *session, queues []rpc.QueueStatus, op
 }
 
 func listQueueRights(_ context.Context, s *session, queues []rpc.QueueStatus, _ []string) error {
-	fmt.Fprintf(s.out, "Queue acls for user :  %s\n\nQueue  Operations\n=====================\n", client.Printable(conf.UserName()))
+	fmt.Fprintf(s.out, "Queue acls for user :  %s\n\nQueue  Operations\n=====================\n", client.Printable(s.keys.Self().Name))
 	for _, queue := range queues {
 		if queue.MayAdminister {
 			fmt.Fprintf(s.out, "%s  ADMINISTER_QUEUE,SUBMIT_APPLICATIONS\n", client.Printable(queue.Name))

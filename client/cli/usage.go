@@ -60,9 +60,18 @@ func withoutOperands(action cli.ActionFunc) cli.ActionFunc {
 	}
 }
 
-// soleOperand returns the command's one operand, or "" if it has none. It also
-// applies the flags after the operand, which urfave/cli leaves unparsed.
+// soleOperand returns the command's one operand, or "" if it has none.
 func soleOperand(cmd *cli.Context) (string, error) {
+	words, err := operands(cmd, 1)
+	if err != nil {
+		return "", err
+	}
+	return words[0], nil
+}
+
+// operands returns that many, of which those that are missing are "". It also applies
+// the flags among and after them, which urfave/cli leaves unparsed.
+func operands(cmd *cli.Context, count int) (words []string, err error) {
 	trailing := flag.NewFlagSet(cmd.Command.Name, flag.ContinueOnError)
 	trailing.SetOutput(io.Discard)
 	for _, f := range cmd.Command.Flags {
@@ -70,18 +79,20 @@ func soleOperand(cmd *cli.Context) (string, error) {
 			continue // so that Parse reports it
 		}
 		if err := f.Apply(trailing); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	err := trailing.Parse(cmd.Args().Tail())
-	switch {
-	case errors.Is(err, flag.ErrHelp):
-		return "", showHelp(cmd)
-	case err != nil:
-		return "", misuse(cmd, "%v", err)
-	case trailing.NArg() > 0:
-		return "", misuse(cmd, "unexpected argument %q", trailing.Arg(0))
+	for rest := cmd.Args().Slice(); len(rest) > 0; rest = trailing.Args() {
+		if len(words) == count {
+			return nil, misuse(cmd, "unexpected argument %q", rest[0])
+		}
+		words = append(words, rest[0])
+		if err := trailing.Parse(rest[1:]); errors.Is(err, flag.ErrHelp) {
+			return nil, showHelp(cmd)
+		} else if err != nil {
+			return nil, misuse(cmd, "%v", err)
+		}
 	}
 	trailing.Visit(func(f *flag.Flag) { err = errors.Join(err, cmd.Set(f.Name, f.Value.String())) })
-	return cmd.Args().First(), err
+	return append(words, make([]string, count-len(words))...), err
 }

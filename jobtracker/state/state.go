@@ -33,6 +33,8 @@ type State struct {
 	Trackers map[string]*Tracker
 	// Departed has each tracker's latest lost incarnations, which cannot rejoin.
 	Departed map[string][]uint64
+	// Revoked is replaced and never changed, so copies of the state share it.
+	Revoked rpc.Revocations
 
 	effects Effects // of the command that is being applied
 }
@@ -51,6 +53,8 @@ type Effects struct {
 	Benched *Tracker
 	// Reordered says that a job's priority has changed.
 	Reordered bool
+	// Revoked says that more certificates are.
+	Revoked bool
 	// Retired is a job that has left the state.
 	Retired *Retirement
 }
