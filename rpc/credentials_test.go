@@ -51,7 +51,9 @@ func serveOnLoopback(t *testing.T, s *Server, keys *Credentials) string {
 
 func TestCertificateSaysWhoCalls(t *testing.T) {
 	keys := newKeyring(t, t.TempDir())
-	whoAmI := func(_ context.Context, from Peer, _ string) (string, error) { return fmt.Sprint(from.Name, " ", from.Role), nil }
+	whoAmI := func(_ context.Context, from Peer, _ string) (string, error) {
+		return fmt.Sprint(from.Name, " ", from.Role), nil
+	}
 	address := serveOnLoopback(t, echoServer(whoAmI), keys[RoleJobTracker])
 
 	wantEcho(t, clientOf(t, address, keys[RoleUser].Dialer(address, RoleJobTracker)), "", "some-user user")

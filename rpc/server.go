@@ -8,6 +8,7 @@ import (
 	"net"
 	netrpc "net/rpc"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -19,7 +20,13 @@ type Server struct {
 	Rejected func(from net.Addr, cause error)
 	// Administer says why a user is no administrator, or nil. Without it nobody is one.
 	Administer func(user Peer) error
+	// Audit, if set, hears of users' changes and of everyone who is denied.
+	Audit func(Event)
+	// Admitted, if set, hears of each caller whose certificate is verified.
+	Admitted func(Peer)
 
+	// keys are those of its port, once it has one.
+	keys    atomic.Pointer[Credentials]
 	calls   netrpc.Server
 	streams map[Stream]func(context.Context, net.Conn)
 }
@@ -28,19 +35,31 @@ type Server struct {
 // connection does. An error that has no Code reaches the caller as Refused.
 func Handle[Request, Reply any](s *Server, m Method[Request, Reply], handler func(context.Context, Peer, Request) (Reply, error)) {
 	register(&s.calls, m.Name, func(ctx context.Context, peer Peer, request Request) (reply Reply, err error) {
-		if err := s.admit(peer, m.Declaration); err != nil {
-			return reply, err
+		if err = s.admit(peer, m.Declaration); err == nil {
+			reply, err = handler(ctx, peer, request)
 		}
-		return handler(ctx, peer, request)
+		auditCall(ctx, s, peer, m.Declaration, request, err)
+		return reply, err
 	})
 }
 
 func (s *Server) admit(peer Peer, method Declaration) error {
+	if err := s.check(peer); err != nil {
+		return err
+	}
 	if method.Role == RoleAdministrator && peer.Role == RoleUser && s.Administer != nil {
 		return s.Administer(peer)
 	}
 	if method.Role == RoleAdministrator || peer.Role != method.Role {
 		return Deny("%s is a %s, and %s is for the role %s", peer.Name, peer.Role, method.Name, method.Role)
+	}
+	return nil
+}
+
+// check is repeated for each call, so that a revocation reaches open connections.
+func (s *Server) check(peer Peer) error {
+	if keys := s.keys.Load(); keys != nil {
+		return keys.Check(peer)
 	}
 	return nil
 }
@@ -70,7 +89,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, keys *Credent
 	var conns sync.WaitGroup
 	defer conns.Wait()
 	context.AfterFunc(ctx, func() { listener.Close() })
-	config := keys.serverConfig()
+	s.keys.Store(keys)
+	config := keys.ServerConfig()
 	for door := newDoor(); ; {
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -102,15 +122,20 @@ func (s *Server) serveTLS(ctx context.Context, conn *tls.Conn, shaken func()) er
 	}
 	err := conn.HandshakeContext(ctx)
 	if shaken(); err != nil {
+		s.auditRejection(conn.RemoteAddr(), Peer{}, err)
 		return err
 	}
-	return s.ServeConn(ctx, conn, peerOf(conn.ConnectionState().PeerCertificates[0]))
+	peer, issuer, _ := identify(conn.ConnectionState().VerifiedChains[0]) // which the handshake has checked
+	if s.Admitted != nil {
+		s.Admitted(peer)
+	}
+	return s.ServeConn(ctx, s.keys.Load().guard(conn, issuer), peer)
 }
 
 // ServeConn serves one connection whose caller is already known, until either
 // it or ctx ends. It returns an error only if the greeting failed.
 func (s *Server) ServeConn(ctx context.Context, conn net.Conn, peer Peer) error {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, remoteAddress{}, conn.RemoteAddr()))
 	defer cancel()
 	defer conn.Close()
 	context.AfterFunc(ctx, func() { conn.Close() })
@@ -119,14 +144,21 @@ func (s *Server) ServeConn(ctx context.Context, conn net.Conn, peer Peer) error 
 	if err != nil {
 		return err
 	}
+	if stream != callStream {
+		return s.serveStream(ctx, stream, conn, peer)
+	}
+	s.calls.ServeCodec(&serverCodec{newCodec(conn, cancel), origin{ctx, peer}})
+	return nil
+}
+
+func (s *Server) serveStream(ctx context.Context, stream Stream, conn net.Conn, peer Peer) error {
+	if keys := s.keys.Load(); keys != nil {
+		conn = keys.guard(conn, peer)
+	}
 	if stream == delegateStream {
 		return s.serveDelegate(ctx, conn, peer)
 	}
-	if stream != callStream {
-		s.streams[stream](ctx, conn)
-		return nil
-	}
-	s.calls.ServeCodec(&serverCodec{newCodec(conn, cancel), origin{ctx, peer}})
+	s.streams[stream](ctx, conn)
 	return nil
 }
 
@@ -140,8 +172,11 @@ func (s *Server) answerGreeting(conn net.Conn, peer Peer) (Stream, error) {
 		err = versionMismatch(version)
 	case !stream.admits(peer.Role) || !s.offers(stream):
 		err = fmt.Errorf("%s %s may not open a stream of kind %d", peer.Role, peer.Name, stream)
+	case stream != callStream: // a call is refused in words
+		err = s.check(peer)
 	}
 	if err != nil {
+		s.auditRejection(conn.RemoteAddr(), peer, err)
 		_ = writeGreeting(conn, 0) // a courtesy to a caller that is being turned away
 		return 0, err
 	}

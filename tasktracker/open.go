@@ -34,7 +34,7 @@ func Open(c *conf.Config, name string, log logrus.FieldLogger) (*Tracker, error)
 	if err != nil {
 		return nil, err
 	}
-	keys, err := rpc.LoadCredentials(conf.KeysDir.Get(c), name)
+	keys, err := rpc.LoadDaemonCredentials(conf.KeysDir.Get(c), rpc.Holder{Role: rpc.RoleTaskTracker, Name: name})
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +72,7 @@ func Open(c *conf.Config, name string, log logrus.FieldLogger) (*Tracker, error)
 		t.prepareToSwitch()
 	}
 	t.listener = netutil.LimitListener(listener, 2*cap(t.sockets))
+	t.keeper = &keeper{Tracker: t, jobTrackers: func() []conf.Daemon { return jobTrackers }, heard: make(chan int64, 1)}
 	t.dialPeer = func(address string) rpc.Dialer { return keys.Dialer(address, rpc.RoleTaskTracker) }
 	if t.script = script; script != nil {
 		t.ailment = "the health script has yet to finish its first run"

@@ -43,6 +43,7 @@ type Tracker struct {
 	// An embedded tracker has none of these: it is alone, and opens no port.
 	listener net.Listener
 	keys     *rpc.Credentials
+	keeper   *keeper
 	dialPeer func(address string) rpc.Dialer
 	script   *healthScript
 
@@ -89,6 +90,12 @@ func (t *Tracker) Run(ctx context.Context) error {
 	services.Go(func() { t.disks.Watch(ctx, t.noteDisks) })
 	if t.script != nil {
 		services.Go(func() { t.watchHealth(ctx) })
+	}
+	if t.keeper != nil {
+		if err := t.keeper.revive(ctx); err != nil {
+			return err
+		}
+		services.Go(func() { t.keeper.run(ctx) })
 	}
 	if t.listener != nil {
 		server := &rpc.Server{Rejected: func(from net.Addr, cause error) {

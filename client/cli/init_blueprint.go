@@ -118,19 +118,9 @@ func issueKeys(c *conf.Config) error {
 		return err
 	}
 	for _, m := range members {
-		if err := authority.Issue(m.Name, rpc.Peer{Name: m.Name, Role: m.role}); err != nil {
-			return err
-		}
-		if err := moveKey(m.Name+".pem", conf.KeysDir.Get(c), c.KeysDirFor(m.Host())); err != nil {
+		if err := authority.In(c.KeysDirFor(m.Host())).Issue(m.Name, rpc.Peer{Name: m.Name, Role: m.role}); err != nil {
 			return err
 		}
 	}
 	return authority.Issue(rpc.UserHolder, rpc.Peer{Name: conf.UserName(), Role: rpc.RoleUser, Administrator: true})
-}
-
-func moveKey(name, from, to string) error {
-	if err := os.MkdirAll(to, 0o700); err != nil {
-		return err
-	}
-	return os.Rename(filepath.Join(from, name), filepath.Join(to, name))
 }

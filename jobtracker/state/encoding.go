@@ -36,6 +36,7 @@ var commandTypes = [...]reflect.Type{
 	14: reflect.TypeFor[Prioritise](),
 	15: reflect.TypeFor[Abandon](),
 	16: reflect.TypeFor[Fail](),
+	17: reflect.TypeFor[Revoke](),
 }
 
 // byName is MessagePack with fields that go by name, so they can be added anywhere.
