@@ -103,7 +103,7 @@ func (c *Credentials) Dialer(address string, role Role) Dialer {
 		NetDialer: &net.Dialer{Timeout: handshakeTimeout},
 		Config: &tls.Config{
 			MinVersion:           tls.VersionTLS13,
-			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return c.certificate() },
+			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return c.Certificate() },
 			RootCAs:              c.trusted,
 			ServerName:           role.serverName(),
 		},
@@ -133,7 +133,7 @@ func (c *Credentials) Dialer(address string, role Role) Dialer {
 func (c *Credentials) ServerConfig() *tls.Config {
 	return &tls.Config{
 		MinVersion:             tls.VersionTLS13,
-		GetCertificate:         func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return c.certificate() },
+		GetCertificate:         func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return c.Certificate() },
 		ClientCAs:              c.trusted,
 		ClientAuth:             tls.RequireAndVerifyClientCert,
 		SessionTicketsDisabled: true,

@@ -65,6 +65,7 @@ func (r *HeartbeatReply) pack(c *pack.Coder) {
 	pack.Int(c, &r.Term)
 	pack.Int(c, &r.Crowd)
 	pack.Int(c, &r.Rest)
+	pack.Int(c, &r.Revocations)
 	pack.Bool(c, &r.Reinitialise)
 	pack.List(c, &r.KillJobs, (*JobID).pack)
 	pack.List(c, &r.KillAttempts, (*AttemptID).Pack)

@@ -15,9 +15,9 @@ import (
 // PKIX form. It returns the certificate, and then the leader's warrant.
 var RenewCertificate = declare[[]byte, [][]byte]("RenewCertificate", RoleApplicant, Changes, callTimeout)
 
-// certificate returns the one to show. A JobTracker signs its own when that is due,
+// Certificate returns the one to show. A JobTracker signs its own when that is due,
 // so it needs nobody's help however long it was off.
-func (c *Credentials) certificate() (*tls.Certificate, error) {
+func (c *Credentials) Certificate() (*tls.Certificate, error) {
 	if warrant := c.warrant.certificate; warrant != nil && warrant.IsCA && c.Due() {
 		err := c.renew(func(key crypto.PublicKey) ([][]byte, error) { return c.vouch(c.Self(), key) })
 		if err != nil {

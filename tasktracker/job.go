@@ -178,7 +178,9 @@ func (t *Tracker) mapOutput(id rpc.AttemptID, partition int) (heldSegment, bool)
 		return heldSegment{}, false
 	}
 	segment := rpc.Segment{Path: j.outputPath(output.disk, id), Extent: output.index[partition]}
-	if info, err := os.Lstat(segment.Path); err != nil || !info.Mode().IsRegular() || info.Size() < segment.Offset+segment.Length {
+	// The index is a task's word, and may say anything.
+	if info, err := os.Lstat(segment.Path); err != nil || !info.Mode().IsRegular() ||
+		segment.Offset < 0 || segment.Length < 0 || info.Size()-segment.Offset < segment.Length {
 		return heldSegment{}, false
 	}
 	return heldSegment{segment, j.account}, true

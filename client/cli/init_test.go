@@ -104,7 +104,7 @@ func TestInitGivesEachHostItsOwnKeys(t *testing.T) {
 	}
 	want := []string{
 		"hosts/a/keys/jobtracker-1.pem", "hosts/b/keys/jobtracker-2.pem", "hosts/b/keys/tasktracker-1.pem", "hosts/c/keys/tasktracker-2.pem",
-		"keys/authority.crt", "keys/authority.key", "keys/user.pem",
+		"keys/authority.crt", "keys/authority.key", "keys/issued.crt", "keys/user.pem",
 	}
 	if !slices.Equal(keys, want) {
 		t.Errorf("got the keys %q", keys)
