@@ -49,7 +49,10 @@ func auditCall[Request any](ctx context.Context, s *Server, from Peer, method De
 func (s *Server) auditRejection(from net.Addr, peer Peer, cause error) {
 	// A port scan or a load balancer's probe has asked for nothing.
 	_, dropped := errors.AsType[*os.SyscallError](cause)
-	if s.Audit != nil && !dropped && !errors.Is(cause, io.EOF) && !errors.Is(cause, os.ErrDeadlineExceeded) {
+	for _, end := range []error{io.EOF, io.ErrUnexpectedEOF, os.ErrDeadlineExceeded, context.Canceled, net.ErrClosed} {
+		dropped = dropped || errors.Is(cause, end)
+	}
+	if s.Audit != nil && !dropped {
 		s.Audit(Event{Peer: peer, From: from, Action: "Connect", Err: Deny("%v", cause)})
 	}
 }

@@ -100,7 +100,6 @@ func (c *Credentials) Self() Peer { return peerOf(c.own.Load().Leaf) }
 // Certificates name roles and not hosts, so a daemon may move.
 func (c *Credentials) Dialer(address string, role Role) Dialer {
 	dialer := tls.Dialer{
-		NetDialer: &net.Dialer{Timeout: handshakeTimeout},
 		Config: &tls.Config{
 			MinVersion:           tls.VersionTLS13,
 			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return c.Certificate() },
