@@ -15,7 +15,6 @@ var (
 	// for up to its Crowd's Park. A tracker with news sends the next one at once,
 	// which releases the parked one, and it obeys only the reply to its latest.
 	SendHeartbeat = declare[Heartbeat, HeartbeatReply]("SendHeartbeat", RoleTaskTracker, Changes, callTimeout+2*longestSpread)
-	SendHeartbeat = declare[Heartbeat, HeartbeatReply]("SendHeartbeat", RoleTaskTracker, Changes, callTimeout-MaxPark+longestHeartbeatPark)
 	// GetMapEvents says where a job's map outputs are. It is parked for up to
 	// MaxPark while there is no news, and fails with NotFound once the job retires.
 	GetMapEvents = declare[MapEventQuery, MapEvents]("GetMapEvents", RoleTaskTracker, Reads, callTimeout)
