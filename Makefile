@@ -2,6 +2,7 @@
 # make demo       count the words of a book, with no set-up
 # make test       the tests that need Go alone; RACE=-race adds the race detector, which needs a C compiler
 # make storage    the tests on real HDFS and S3 servers, which it installs; RUN=REGEXP picks some
+# make isolation  the tests of what one user's task can reach; needs root, on Linux
 # make servers    start SERVERS (hdfs, ...) by hand, and print their configuration directories
 # make conformance   streaming jobs against Hadoop's results, embedded and on a cluster; needs Python
 # make clients    run mrjob and Luigi, which it installs from PyPI; PYTHON must be 3.11
@@ -68,6 +69,11 @@ simulate:
 
 storage:
 	go test -count=1 -tags storage -timeout 20m -run "$(RUN)" ./test/storage
+
+# These run tasks as nobody and daemon.
+.PHONY: isolation
+isolation:
+	go test -count=1 -tags isolation -run '^TestAsRoot' ./tasktracker ./test/cluster
 
 servers:
 	go test -c -tags storage -o bin/storage.test ./test/storage

@@ -45,7 +45,7 @@ func (r *rig) heldJob(id rpc.AttemptID) *job {
 	return r.jobs[id.Task.Job]
 }
 
-func TestARootTrackerCopiesOnlyWhatTheUserCanRead(t *testing.T) {
+func TestAsRootATrackerCopiesOnlyWhatTheUserCanRead(t *testing.T) {
 	r := newRootRig(t)
 	secret := r.stage("secret", "true")
 	for i, name := range []func(*rpc.JobFiles){
@@ -59,7 +59,7 @@ func TestARootTrackerCopiesOnlyWhatTheUserCanRead(t *testing.T) {
 	}
 }
 
-func TestNoTaskCanChangeWhatIsCachedForEveryone(t *testing.T) {
+func TestAsRootNoTaskCanChangeWhatIsCachedForEveryone(t *testing.T) {
 	r := newRootRig(t)
 	job := r.jobOfNobody(`copy=$(readlink x); grep -q text x && ! chmod u+w "$copy" && ! chmod u+w "${copy%/*}" && ! rm -f "$copy"`)
 	job.Job.Files.Cache = []rpc.CachedFile{{StagedFile: r.stage("public", "text"), Link: "x", Visibility: rpc.Public}}
@@ -67,7 +67,7 @@ func TestNoTaskCanChangeWhatIsCachedForEveryone(t *testing.T) {
 	r.succeed(job)
 }
 
-func TestARootTrackerRemovesOnlyWhatTheUserCould(t *testing.T) {
+func TestAsRootATrackerRemovesOnlyWhatTheUserCould(t *testing.T) {
 	r := newRootRig(t)
 	job := r.jobOfNobody(`ln -s "$HERE" link; ln -s "$HERE" "$JOB_DIR/link"`)
 	job.Attempt.Task.Kind = rpc.CleanupTask
@@ -84,7 +84,7 @@ func TestARootTrackerRemovesOnlyWhatTheUserCould(t *testing.T) {
 	}
 }
 
-func TestARootTrackerFollowsNoLinkThatATaskLeft(t *testing.T) {
+func TestAsRootATrackerFollowsNoLinkThatATaskLeft(t *testing.T) {
 	r := newRootRig(t)
 	secret := r.stage("secret", "hush").Path
 	must(t, os.Mkdir(r.path("roots"), 0o755))
@@ -115,7 +115,7 @@ func TestARootTrackerFollowsNoLinkThatATaskLeft(t *testing.T) {
 	}
 }
 
-func TestAnotherAccountsProcessesAreEndedAndMeasured(t *testing.T) {
+func TestAsRootAnotherAccountsProcessesAreEndedAndMeasured(t *testing.T) {
 	r := newRootRig(t)
 	r.succeed(r.jobOfNobody(`setsid sh -c 'echo $$ >"$0/pid"; exec sleep 60' "$HERE" & until [ -s "$HERE/pid" ]; do sleep 0.01; done`))
 	if left := r.living("pid"); len(left) > 0 {

@@ -18,7 +18,7 @@ func (b *blueprint) allowRoot() {
 // shareStaging makes a new staging directory in which, as in /tmp, each user can
 // keep files of their own. Where it cannot, `admin check` says what is to be done.
 func shareStaging(c *conf.Config) {
-	if dir := conf.StagingDir.Get(c); filepath.IsAbs(dir) && os.Mkdir(dir, 0o700) == nil {
+	if dir, err := resolveStaging(c); err == nil && filepath.IsAbs(dir) && os.Mkdir(dir, 0o700) == nil {
 		_ = os.Chmod(dir, fs.ModeSticky|0o777)
 	}
 }

@@ -68,7 +68,7 @@ func (s *shell) outputOf(name, text string) []string {
 	return strings.Split(strings.TrimSpace(strings.ReplaceAll(s.parts("open/" + name)[0], "\t", "")), "\n")
 }
 
-func TestATaskReachesNoOtherUsersFilesOrProcessesAndNoKey(t *testing.T) {
+func TestAsRootATaskReachesNoOtherUsersFilesOrProcessesAndNoKey(t *testing.T) {
 	c := newSharedCluster(t, 2)
 	c.configure("mapreduce.tasktracker.map.tasks.maximum", "2")
 	c.startAll()
@@ -120,7 +120,7 @@ func TestATaskReachesNoOtherUsersFilesOrProcessesAndNoKey(t *testing.T) {
 	wantEqual(t, "the output", c.parts("open/held"), "a line\t\nsecond\t\nthird\t\n")
 }
 
-func TestATaskHasItsUsersGroupsAndHome(t *testing.T) {
+func TestAsRootATaskHasItsUsersGroupsAndHome(t *testing.T) {
 	c := newSharedCluster(t, 1)
 	c.start("/bin/sh", "-c", `umask 077 && exec "$0"`, installed("start-mapred.sh")).succeeds()
 	want := c.start("/bin/sh", "-c", `id daemon; getent passwd daemon | cut -d: -f1,6`).succeeds()
@@ -129,7 +129,7 @@ func TestATaskHasItsUsersGroupsAndHome(t *testing.T) {
 	c.eventually("the job's files are gone", func() bool { return len(c.list(confDir+"/local/tasktracker-1/jobs")) == 0 })
 }
 
-func TestAJobThatNoTrackerMayRunIsToldWhy(t *testing.T) {
+func TestAsRootAJobThatNoTrackerMayRunIsToldWhy(t *testing.T) {
 	c := newSharedCluster(t, 2)
 	site := confDir + "/mapred-site.xml"
 	c.write(site, strings.Replace(c.read(site), "<value>true</value>", "<value>false</value>", 1))
@@ -145,7 +145,7 @@ func TestAJobThatNoTrackerMayRunIsToldWhy(t *testing.T) {
 	wantAll(t, ghost.howdah("admin", "check").exits(1), "tasktracker-2: it does not take your jobs: its host has no account")
 }
 
-func TestAJobRunsOnTheTrackersThatMayRunIt(t *testing.T) {
+func TestAsRootAJobRunsOnTheTrackersThatMayRunIt(t *testing.T) {
 	c := newSharedCluster(t, 2)
 	must(t, os.MkdirAll(c.path(confDir, "local/tasktracker-1"), 0o755))
 	must(t, os.Chmod(c.path(confDir, "local/tasktracker-1"), 0o700))
@@ -158,7 +158,7 @@ func TestAJobRunsOnTheTrackersThatMayRunIt(t *testing.T) {
 	wantAll(t, user.howdah("admin", "check").exits(1), "tasktracker-1: it does not take your jobs: nobody cannot reach", "tasktracker-2: ok: as nobody")
 }
 
-func TestCheckFindsStagingThatIsNotShared(t *testing.T) {
+func TestAsRootCheckFindsStagingThatIsNotShared(t *testing.T) {
 	c := newSharedCluster(t, 2)
 	for _, name := range c.daemons[:2] {
 		c.start("howdah-daemon.sh", "start", name).succeeds()
@@ -179,7 +179,7 @@ func TestCheckFindsStagingThatIsNotShared(t *testing.T) {
 	user.howdah("admin", "check").refuses("you cannot stage a job", "1777")
 }
 
-func TestATrackerThatCannotSwitchUsers(t *testing.T) {
+func TestAsRootATrackerThatCannotSwitchUsers(t *testing.T) {
 	c := newSharedCluster(t, 1)
 	own, other := c.user("nobody"), c.user("daemon")
 	c.start("howdah-daemon.sh", "start", "jobtracker-1").succeeds()
