@@ -88,24 +88,3 @@ func (local) MkdirAll(dir string) error                 { return os.MkdirAll(dir
 func (local) Rename(from, to string) error              { return os.Rename(from, to) }
 func (local) Lstat(path string) (fs.FileInfo, error)    { return os.Lstat(path) }
 func (local) RemoveAll(path string) error               { return os.RemoveAll(path) }
-
-// A durableFile sends its bytes to the disk while more are being computed, so
-// that the sync in Close has little left to wait for.
-type durableFile struct {
-	file          *os.File
-	written, sent int64
-}
-
-const writebackSize = 8 << 20
-
-func (f *durableFile) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
-	f.written += int64(n)
-	if f.written-f.sent >= writebackSize {
-		startWriteback(f.file, f.sent, f.written-f.sent)
-		f.sent = f.written
-	}
-	return n, err
-}
-
-func (f *durableFile) Close() error { return errors.Join(f.file.Sync(), f.file.Close()) }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"howdah/conf"
+	"howdah/store"
 )
 
 // A region is zeroed memory outside Go's heap. Its pages cost nothing until
@@ -19,7 +20,7 @@ func newRegion(size int) (region, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot get %d bytes of memory to sort in: %w; lower %s", size, err, conf.SortMegabytes.Name)
 	}
-	preferHugePages(r)
+	store.PreferHugePages(r)
 	return r, nil
 }
 

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// Whole chunks keep a direct write aligned on any disk.
+const directChunkSize, directChunks = 2 << 20, 8
+
+// A directWriter appends to a file from a goroutine of its own, and past the page
+// cache where the file system can do that.
+type directWriter struct {
+	file        *os.File
+	memory      []byte
+	filling     []byte
+	full, empty chan []byte // empty is closed once the goroutine has ended
+	err         error       // may be read after that
+}
+
+func newDirectWriter(file *os.File) (*directWriter, error) {
+	memory, err := unix.Mmap(-1, 0, directChunks*directChunkSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, withPath("get memory to write", file.Name(), err)
+	}
+	PreferHugePages(memory)
+	w := &directWriter{file: file, memory: memory, full: make(chan []byte, directChunks), empty: make(chan []byte, directChunks)}
+	for chunk := range slices.Chunk(memory, directChunkSize) {
+		w.empty <- chunk[:0]
+	}
+	w.filling = <-w.empty
+	go w.run()
+	return w, nil
+}
+
+func (w *directWriter) run() {
+	defer close(w.empty)
+	bypassCache(w.file, true)
+	for chunk := range w.full {
+		if len(chunk) < directChunkSize {
+			bypassCache(w.file, false)
+		}
+		if _, w.err = w.file.Write(chunk); w.err != nil {
+			return
+		}
+		w.empty <- chunk[:0]
+	}
+}
+
+// write may return the failure of an earlier write, and must not be called after that.
+func (w *directWriter) write(p []byte) error {
+	for len(p) > 0 {
+		n := min(len(p), directChunkSize-len(w.filling))
+		if w.filling, p = append(w.filling, p[:n]...), p[n:]; len(w.filling) < directChunkSize {
+			break
+		}
+		w.full <- w.filling
+		if w.filling = <-w.empty; w.filling == nil {
+			return w.err
+		}
+	}
+	return nil
+}
+
+// finish waits until all is written, and releases the memory.
+func (w *directWriter) finish() error {
+	w.full <- w.filling
+	close(w.full)
+	for range w.empty {
+	}
+	return cmp.Or(w.err, unix.Munmap(w.memory))
+}

@@ -1,6 +1,0 @@
-//go:build !linux
-
-package sorting
-
-// preferHugePages has no equivalent here.
-func preferHugePages(region) {}
