@@ -45,9 +45,7 @@ func (j Job[K, V]) compile(plan *rpc.Plan, settings *conf.Config) child.Job {
 		values := planned(wire.NewValue[V]())
 		compiled.Combiner = &combiner[V]{combine: combine, values: values}
 		if values.IsNumber() {
-			compiled.CombineNumbers = func(a, b uint64) uint64 {
-				return wire.BitsOf(combine(wire.FromBits[V](a), wire.FromBits[V](b)))
-			}
+			compiled.CombineNumbers = wire.OnBits(combine)
 		}
 	}
 	return compiled

@@ -10,7 +10,6 @@ import (
 	"howdah/client/mapred/internal/wire"
 	stored "howdah/store/format"
 	"howdah/tasktracker/child"
-	"howdah/tasktracker/segment"
 	"howdah/tasktracker/sorting"
 )
 
@@ -97,14 +96,7 @@ func emitToSorter[K, V any](sorter *sorting.Sorter, combines bool) func(K, V) {
 	case keys.IsString():
 		return func(key K, value V) { sorter.AddNumber(wire.StringOf(key), wire.BitsOf(value)) }
 	}
-	var slab wire.Slab
-	return func(key K, value V) {
-		encoded := keys.Encode(key)
-		if len(encoded) > segment.HeadSize {
-			encoded = slab.Copy(encoded)
-		}
-		sorter.AddNumber(encoded, wire.BitsOf(value))
-	}
+	return func(key K, value V) { sorter.AddNumber(keys.Encode(key), wire.BitsOf(value)) }
 }
 
 var errPartTaken = errors.New("the job calls Emit, but an Output with no Dir has the same files; give it a Dir")

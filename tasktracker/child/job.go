@@ -31,7 +31,7 @@ type Job struct {
 	// These are as in sorting.Options.
 	Combiner       segment.Combiner
 	CombineNumbers func(a, b uint64) uint64
-	CombineBatch   func(task *Task, batch iter.Seq2[string, string], put sorting.Put) error
+	CombineBatch   func(task *Task, partition int, batch iter.Seq2[string, string], put sorting.Put) error
 }
 
 // A Committer has optional, repeatable steps for the setup and cleanup tasks. Each

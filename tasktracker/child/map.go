@@ -110,8 +110,8 @@ func (c *child) sortOptions(memory int) sorting.Options {
 		options.Partitioner = c.job.Partitioner(options.Partitioner)
 	}
 	if c.job.CombineBatch != nil {
-		options.CombineBatch = func(batch iter.Seq2[string, string], put sorting.Put) error {
-			return c.job.CombineBatch(c.running, batch, put)
+		options.CombineBatch = func(partition int, batch iter.Seq2[string, string], put sorting.Put) error {
+			return c.job.CombineBatch(c.running, partition, batch, put)
 		}
 	}
 	return options

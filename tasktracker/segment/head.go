@@ -2,6 +2,7 @@ package segment
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unsafe"
 )
@@ -26,42 +27,55 @@ const PartialMark = HeadSize + 2
 //go:nocheckptr
 //go:norace
 func HeadOf(key string) Head {
-	const smallestPage = 4096
-	start := unsafe.Pointer(unsafe.StringData(key))
-	if key == "" || uintptr(start)%smallestPage > smallestPage-16 {
-		return carefulHeadOf(key)
+	raw := (*[16]byte)(unsafe.Pointer(unsafe.StringData(key)))
+	if key == "" || uintptr(unsafe.Pointer(raw))%smallestPage > smallestPage-16 {
+		raw = new([16]byte)
+		copy(raw[:], key)
 	}
-	n := min(len(key), HeadSize+1)
-	raw, mask := (*[16]byte)(start), &headMasks[n]
-	return Head{binary.BigEndian.Uint64(raw[:8]) & mask.High, binary.BigEndian.Uint64(raw[8:])&mask.Low | uint64(n+1)}
+	shape := &shapes[min(len(key), HeadSize+1)]
+	return Head{binary.BigEndian.Uint64(raw[:]) & shape.high, binary.BigEndian.Uint64(raw[8:])&shape.low | shape.last}
 }
 
-var headMasks = func() (masks [HeadSize + 2]Head) {
-	for n := range masks {
-		masks[n] = carefulHeadOf(strings.Repeat("\xff", n))
-		masks[n].Low &^= 0xff
+const smallestPage = 4096
+
+// shapes have, for each length of a key, the masks and the last byte of its Head.
+var shapes = func() (all [HeadSize + 2]struct{ high, low, last uint64 }) {
+	for n := range all {
+		ones := strings.Repeat("\xff", min(n, HeadSize))
+		all[n].high, all[n].low, all[n].last = Leading(ones), Leading(ones[min(n, 8):]), uint64(n+1)
 	}
-	return masks
+	return all
 }()
-
-func carefulHeadOf(key string) Head {
-	n := len(key)
-	switch {
-	case n < 8:
-		return Head{Leading(key), uint64(n + 1)}
-	case n <= HeadSize:
-		return Head{load8(key), load8(key[n-8:])<<(8*uint(16-n)) | uint64(n+1)}
-	}
-	return Head{load8(key), load8(key[8:])&^0xff | PartialMark}
-}
 
 // Partial reports whether the key goes on beyond the Head.
 func (h Head) Partial() bool { return byte(h.Low) == PartialMark }
 
+// Size returns the length of the key or, if the Head is Partial, HeadSize+1.
+func (h Head) Size() int { return int(byte(h.Low)) - 1 }
+
+// Before reports whether h orders before other.
+func (h Head) Before(other Head) bool {
+	_, borrow := bits.Sub64(h.Low, other.Low, 0)
+	_, borrow = bits.Sub64(h.High, other.High, borrow)
+	return borrow != 0
+}
+
 // AppendKey appends the key of a Head that is not Partial.
 func (h Head) AppendKey(to []byte) []byte {
 	whole := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(to, h.High), h.Low)
-	return whole[:len(to)+int(byte(h.Low))-1]
+	return whole[:len(to)+h.Size()]
+}
+
+// SharedPrefix returns the longest start of a with which b starts too.
+func SharedPrefix(a, b string) string {
+	if strings.HasPrefix(b, a) {
+		return a
+	}
+	n, most := 0, min(len(a), len(b))
+	for n+8 <= most && load8(a[n:]) == load8(b[n:]) {
+		n += 8
+	}
+	return a[:min(n+bits.LeadingZeros64(Leading(a[n:])^Leading(b[n:]))/8, most)]
 }
 
 // Leading returns the first eight bytes of s as a big-endian integer, padded with zeros.

@@ -17,9 +17,11 @@ import (
 // the matches on its own path to the root are played again, one per level.
 type Merger struct {
 	sources []source
-	heads   []Head // of each source's current key; kept apart to stay in cache
-	losers  []int  // node n has children 2n and 2n+1; source i is leaf len(sources)+i
-	winner  int
+	// Node n has children 2n and 2n+1, and source i is leaf len(nodes)+i. Node 0 has the winner.
+	nodes   []player
+	current *source // the winner's
+	// shared is a start that the current keys all have, and that their Heads leave out.
+	shared string
 
 	scratch     []byte
 	read, total atomic.Int64
@@ -37,15 +39,22 @@ type source struct {
 	key, value, rest string
 }
 
+// A player stands for the current record of a source.
+type player struct {
+	head   Head
+	source uint64
+}
+
 // exhausted orders after every key's Head.
 var exhausted = Head{math.MaxUint64, math.MaxUint64}
 
+// mostShared bounds the work of keeping Merger.shared up to date.
+const mostShared = 256
+
 // openMerger merges segments that are not empty, all at once.
 func openMerger(segments []rpc.Segment) (*Merger, error) {
-	n := max(len(segments), 1)
-	m := &Merger{heads: make([]Head, n), losers: make([]int, n)}
-	m.heads[0] = exhausted
-	for i, s := range segments {
+	m := &Merger{nodes: make([]player, max(len(segments), 1))}
+	for _, s := range segments {
 		r, err := openReader(s)
 		if err != nil {
 			m.Close()
@@ -53,52 +62,87 @@ func openMerger(segments []rpc.Segment) (*Merger, error) {
 		}
 		m.sources = append(m.sources, source{reader: r})
 		m.total.Add(s.Length)
-		m.load(i)
 	}
-	m.winner = m.playOff(1)
+	if len(segments) > 0 {
+		m.nodes[0] = m.playOff(1)
+		m.crown()
+	}
 	return m, nil
 }
 
 // playOff plays the first matches below a node, and returns their winner.
-func (m *Merger) playOff(node int) int {
-	if node >= len(m.heads) {
-		return node - len(m.heads)
+func (m *Merger) playOff(node int) player {
+	if i := node - len(m.nodes); i >= 0 {
+		s := &m.sources[i]
+		if !m.loadBlock(s) {
+			return player{exhausted, uint64(i)}
+		}
+		s.key, s.value, s.rest = CutRecord(s.rest)
+		return player{HeadOf(s.key), uint64(i)}
 	}
 	winner, loser := m.playOff(2*node), m.playOff(2*node+1)
-	if m.beats(loser, winner) == 1 {
+	if tied := winner.head == loser.head && winner.head.Partial(); tied && m.breakTie(loser, winner) == 1 || !tied && beats(loser, winner) == 1 {
 		winner, loser = loser, winner
 	}
-	m.losers[node] = loser
+	m.nodes[node] = loser
 	return winner
 }
 
-// beats is 1 if source a's record goes before source b's, and else 0. Who wins
-// is unpredictable, so the answer comes from arithmetic and not from a branch.
-func (m *Merger) beats(a, b int) uint64 {
-	x, y := m.heads[a], m.heads[b]
-	if x == y && x.Partial() {
-		if order := strings.Compare(m.sources[a].key, m.sources[b].key); order != 0 {
-			return uint64(order) >> 63
-		}
-	}
-	_, borrow := bits.Sub64(uint64(a), uint64(b), 0)
-	_, borrow = bits.Sub64(x.Low, y.Low, borrow)
-	_, borrow = bits.Sub64(x.High, y.High, borrow)
+// beats is 1 if a's record goes before b's, and else 0. Who wins is unpredictable,
+// so the answer comes from arithmetic and not from a branch.
+func beats(a, b player) uint64 {
+	_, borrow := bits.Sub64(a.source, b.source, 0)
+	_, borrow = bits.Sub64(a.head.Low, b.head.Low, borrow)
+	_, borrow = bits.Sub64(a.head.High, b.head.High, borrow)
 	return borrow
 }
 
-// load moves a source on to its next record.
-func (m *Merger) load(i int) {
-	s := &m.sources[i]
-	if s.rest == "" {
-		if !m.loadBlock(s) {
-			m.heads[i] = exhausted
-			return
-		}
-		m.loaded += len(s.rest)
+// breakTie is beats for players whose Heads are equal and Partial.
+func (m *Merger) breakTie(a, b player) uint64 {
+	if order := strings.Compare(m.sources[a.source].key, m.sources[b.source].key); order != 0 {
+		return uint64(order) >> 63
 	}
-	s.key, s.value, s.rest = CutRecord(s.rest)
-	m.heads[i] = HeadOf(s.key)
+	return beats(a, b)
+}
+
+// replay plays the matches of the source that won last, for its next record.
+func (m *Merger) replay(winner player) {
+	nodes := m.nodes
+	for node := (uint64(len(nodes)) + winner.source) / 2; node > 0; node /= 2 {
+		rival := &nodes[node]
+		high, low := rival.head.High^winner.head.High, rival.head.Low^winner.head.Low
+		swap := -beats(*rival, winner)
+		if high|low|uint64(byte(winner.head.Low)^PartialMark) == 0 {
+			swap = -m.breakTie(*rival, winner)
+		}
+		high, low, source := high&swap, low&swap, (rival.source^winner.source)&swap
+		*rival = player{Head{rival.head.High ^ high, rival.head.Low ^ low}, rival.source ^ source}
+		winner = player{Head{winner.head.High ^ high, winner.head.Low ^ low}, winner.source ^ source}
+	}
+	nodes[0] = winner
+}
+
+// crown makes the winner's record the current one, if there is one.
+func (m *Merger) crown() {
+	if m.current = &m.sources[m.nodes[0].source]; m.nodes[0].head.Low == exhausted.Low || m.err != nil {
+		m.current = nil
+	}
+}
+
+// reshare finds what the current keys share with each other and with the last,
+// so that long keys with a long prefix are told apart by their Heads too.
+func (m *Merger) reshare(last string) {
+	m.shared = last[:min(len(last), mostShared)]
+	for _, p := range m.nodes {
+		if p.head != exhausted {
+			m.shared = SharedPrefix(m.shared, m.sources[p.source].key)
+		}
+	}
+	for i, p := range m.nodes {
+		if p.head != exhausted {
+			m.nodes[i].head = HeadOf(m.sources[p.source].key[len(m.shared):])
+		}
+	}
 }
 
 func (m *Merger) loadBlock(s *source) bool {
@@ -106,35 +150,40 @@ func (m *Merger) loadBlock(s *source) bool {
 		before := s.reader.consumed
 		s.rest, m.err = s.reader.nextBlock(&m.scratch)
 		m.read.Add(s.reader.consumed - before)
+		m.loaded += len(s.rest)
 	}
 	return s.rest != ""
 }
 
 // Valid reports whether there is a current record. After false, check Err.
-func (m *Merger) Valid() bool { return m.heads[m.winner] != exhausted && m.err == nil }
+func (m *Merger) Valid() bool { return m.current != nil }
 
 // Key returns the current record's key, which may be kept.
-func (m *Merger) Key() string { return m.sources[m.winner].key }
+func (m *Merger) Key() string { return m.current.key }
 
 // Value returns the current record's value, which may be kept.
-func (m *Merger) Value() string { return m.sources[m.winner].value }
+func (m *Merger) Value() string { return m.current.value }
 
 // Advance moves on from a Valid record, and reports whether the next is one of
 // the same key.
 func (m *Merger) Advance() (sameKey bool) {
-	winner := m.winner
-	head, key := m.heads[winner], m.sources[winner].key
 	if m.count++; m.count >= m.due {
 		m.measure()
 	}
-	m.load(winner)
-	for node := (len(m.heads) + winner) / 2; node > 0; node /= 2 {
-		rival := m.losers[node]
-		swap := (rival ^ winner) & -int(m.beats(rival, winner))
-		m.losers[node], winner = rival^swap, winner^swap
+	s, last, next := m.current, m.nodes[0], exhausted
+	key, newBlock := s.key, s.rest == ""
+	if !newBlock || m.loadBlock(s) {
+		s.key, s.value, s.rest = CutRecord(s.rest)
+		if newBlock && last.head.Partial() || m.shared != "" && !strings.HasPrefix(s.key, m.shared) {
+			m.reshare(key)
+			last.head = HeadOf(key[len(m.shared):])
+		}
+		next = HeadOf(s.key[len(m.shared):])
 	}
-	m.winner = winner
-	return m.heads[winner] == head && m.err == nil && (!head.Partial() || m.sources[winner].key == key)
+	m.replay(player{next, last.source})
+	m.crown()
+	head := m.nodes[0].head
+	return (head.High^last.head.High)|(head.Low^last.head.Low) == 0 && m.Valid() && (!head.Partial() || m.current.key == key)
 }
 
 // Err returns what ended the merge early, if anything did.

@@ -1,5 +1,7 @@
 package sorting
 
+import "iter"
+
 // AddTo takes a record whose partition the caller has chosen. It keeps neither
 // string. Only such records pass through CombineBatch.
 func (s *Sorter) AddTo(partition int, key, value string) {
@@ -19,12 +21,12 @@ func (s *Sorter) combineBatch() {
 		s.stats.CombinedInto++
 		s.store(partition, key, value)
 	}
-	s.batch.sortEach(s.options.Partitions, func(_ int, sorted []entry) {
-		if len(sorted) == 0 || s.err != nil {
+	s.batch.sortEach(s.options.Partitions, func(partition, count int, sorted iter.Seq2[string, string]) {
+		if s.err != nil {
 			return
 		}
-		s.stats.CombinedFrom += int64(len(sorted))
-		if err := s.options.CombineBatch(s.batch.read(sorted), put); s.err == nil {
+		s.stats.CombinedFrom += int64(count)
+		if err := s.options.CombineBatch(partition, sorted, put); s.err == nil {
 			s.err = err
 		}
 	})

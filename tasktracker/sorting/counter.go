@@ -1,50 +1,48 @@
 package sorting
 
-import "howdah/tasktracker/segment"
+import (
+	"slices"
+
+	"howdah/tasktracker/segment"
+)
 
 // A Counter counts how often each key comes, in bounded memory. Whenever that is
 // full, and at the end, it hands over its keys and counts, in no order.
 type Counter struct {
 	table *table
-	// copies holds the long keys that wait in the table's batch.
-	copies []byte
-	err    error
+	take  func(key string, count uint64)
 }
 
 // NewCounter returns a Counter of about size bytes at most, which must be closed.
 func NewCounter(size int, take func(key string, count uint64)) (*Counter, error) {
-	t, err := newTable(size)
+	t, err := newTable(size, nil)
 	if err != nil {
 		return nil, err
 	}
-	t.combine, t.evict = func(a, b uint64) uint64 { return a + b }, take
-	return &Counter{table: t, copies: make([]byte, 0, batchSize*maxTableKey)}, nil
+	c := &Counter{t, take}
+	t.combine, t.partition, t.full, t.pass = func(a, b uint64) uint64 { return a + b }, ByHash(1), c.handOver, take
+	return c, nil
 }
 
 // Add counts a key, and does not keep it.
-func (c *Counter) Add(key string) {
-	if len(key) > maxTableKey || c.err != nil {
-		c.table.evict(key, 1)
-		return
-	}
-	if len(key) > segment.HeadSize {
-		c.copies = append(c.copies, key...)
-		key = borrow(c.copies[len(c.copies)-len(key):])
-	}
-	if c.table.add(key, 1) {
-		c.err, c.copies = c.table.flush(), c.copies[:0]
+func (c *Counter) Add(key string) { c.table.add(key, 1) }
+
+// Held returns about how many distinct keys it has yet to hand over.
+func (c *Counter) Held() int { return len(c.table.buffer.entries) }
+
+func (c *Counter) handOver() {
+	for batch := range slices.Chunk(c.table.buffer.entries, batchSize) {
+		c.table.buffer.readBatch(batch, func(key, count string) bool {
+			c.take(key, segment.DecodeNumber(count))
+			return true
+		})
 	}
 }
 
-// Held returns about how many distinct keys it has yet to hand over.
-func (c *Counter) Held() int { return c.table.used }
-
 // Close hands over what is left, and returns the memory to the system.
-func (c *Counter) Close() error {
-	defer c.table.free()
-	if c.err == nil {
-		c.err = c.table.flush()
-	}
-	c.table.empty()
-	return c.err
+func (c *Counter) Close() {
+	c.table.finish()
+	c.handOver()
+	c.table.memory.free()
+	c.table.buffer.memory.free()
 }

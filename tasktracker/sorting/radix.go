@@ -1,130 +1,87 @@
 package sorting
 
 import (
+	"cmp"
 	"math/bits"
-	"slices"
 
 	"howdah/tasktracker/segment"
 )
 
-// A prefix is the next seven bytes of a key, padded with zeros, and then how
-// many bytes the key has left, counting no further than eight. Prefixes order as
-// their keys do, and equal ones mean equal keys unless the keys go on.
-type prefix uint64
-
-const prefixSize = 7
-
-func prefixOf(rest string) prefix {
-	return prefix(segment.Leading(rest)&^0xff | uint64(min(len(rest), prefixSize+1)))
-}
-
-func (p prefix) goesOn() bool { return byte(p) > prefixSize }
-
-// radix is a stable most-significant-digit radix sort. It reads a key only when
-// seven bytes have failed to tell it from its neighbours, and it spends no pass
-// on bits in which they all agree. So long shared prefixes and heavy duplicates
-// cost time in proportion to their size, and no more.
+// radix is a stable most-significant-digit radix sort of entries by their Heads.
+// It spends no pass on bits in which they all agree, so duplicates cost little.
 type radix struct {
-	records string
 	// counts is a stack with the bucket counts of each call in progress.
 	counts []uint32
-	// advanced is called after each pass over many entries.
+	// advanced is called before each pass over many entries.
 	advanced func()
 }
 
 const (
-	insertionLimit = 24
+	insertionLimit = 16
 	maxDigitWidth  = 11
 	manyEntries    = 1 << 10
 )
 
-// sort orders entries whose keys agree before depth, and whose prefixes start
-// there. The scratch must be at least as long.
-func (r *radix) sort(entries, scratch []entry, depth int) {
-	for len(entries) > 1 {
-		if len(entries) >= manyEntries {
-			r.advanced()
-		}
-		var varying prefix
-		for i := range entries {
-			varying |= entries[i].prefix ^ entries[0].prefix
-		}
-		switch {
-		case varying == 0 && !entries[0].prefix.goesOn():
-			return
-		case varying == 0:
-			depth += prefixSize
-			r.reload(entries, depth)
-		case len(entries) <= insertionLimit:
-			r.sortFew(entries, scratch, depth)
-			return
-		default:
-			entries = r.sortAllButLargest(entries, scratch, depth, chooseDigit(varying, len(entries)))
-		}
+// sort needs a scratch that is at least as long as the entries.
+func (r *radix) sort(entries, scratch []entry) {
+	if len(entries) > insertionLimit {
+		r.deal(entries, scratch)
 	}
-}
-
-func (r *radix) reload(entries []entry, depth int) {
-	for batch := range slices.Chunk(entries, batchSize) {
-		// In this tight loop the cache misses overlap, and the next finds them served.
-		for i := range batch {
-			batch[i].prefix = prefix(r.records[batch[i].offset]) + prefix(r.records[int(batch[i].offset)+depth+1])
-		}
-		for i := range batch {
-			key, _, _ := segment.CutRecord(r.records[batch[i].offset:])
-			batch[i].prefix = prefixOf(key[depth:])
-		}
-	}
-}
-
-func (r *radix) sortFew(entries, scratch []entry, depth int) {
 	for i := 1; i < len(entries); i++ {
-		e, j := entries[i], i
-		for ; j > 0 && entries[j-1].prefix > e.prefix; j-- {
+		key := entries[i].key
+		if !key.Before(entries[i-1].key) {
+			continue
+		}
+		body, j := entries[i].body, i
+		for ; j > 0 && key.Before(entries[j-1].key); j-- {
 			entries[j] = entries[j-1]
 		}
-		entries[j] = e
-	}
-	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
-		for end < len(entries) && entries[end].prefix == entries[start].prefix {
-			end++
-		}
-		if end-start > 1 {
-			r.sort(entries[start:end], scratch, depth)
-		}
+		entries[j] = entry{key, body}
 	}
 }
 
-// sortAllButLargest deals entries into buckets by a digit. It leaves the
-// largest bucket to its caller's loop, which keeps the recursion logarithmic.
-func (r *radix) sortAllButLargest(entries, scratch []entry, depth int, d digit) (largest []entry) {
-	base := len(r.counts)
-	r.counts = append(r.counts, make([]uint32, d.buckets())...)
-	next := r.counts[base:]
+// deal puts entries into ever smaller buckets, and leaves those that are small
+// enough for one insertion sort over them all.
+func (r *radix) deal(entries, scratch []entry) {
+	if len(entries) >= manyEntries {
+		r.advanced()
+	}
+	var varying segment.Head
+	first := entries[0].key
 	for i := range entries {
-		next[d.of(entries[i].prefix)]++
+		varying.High |= entries[i].key.High ^ first.High
+		varying.Low |= entries[i].key.Low ^ first.Low
 	}
-	countsToStarts(next)
-	for _, e := range entries {
-		position := &next[d.of(e.prefix)]
-		scratch[*position] = e
-		*position++
+	if varying == (segment.Head{}) {
+		return
 	}
+	d, base := chooseDigit(varying, len(entries)), len(r.counts)
+	r.counts = append(r.counts, make([]uint32, d.buckets())...)
+	ends := r.counts[base:]
+	d.scatter(entries, scratch, ends)
 	copy(entries, scratch)
 
 	start := uint32(0)
-	for _, end := range next {
-		bucket := entries[start:end]
+	for _, end := range ends {
+		if end-start > insertionLimit {
+			r.deal(entries[start:end], scratch)
+		}
 		start = end
-		if len(bucket) > len(largest) {
-			bucket, largest = largest, bucket
-		}
-		if len(bucket) > 1 {
-			r.sort(bucket, scratch, depth)
-		}
 	}
 	r.counts = r.counts[:base]
-	return largest
+}
+
+// scatter takes a zero for each bucket, and leaves there where the bucket ends.
+func (d *digit) scatter(from, to []entry, next []uint32) {
+	for i := range from {
+		next[d.of(&from[i])]++
+	}
+	countsToStarts(next)
+	for i := range from {
+		position := &next[d.of(&from[i])]
+		to[*position] = from[i]
+		*position++
+	}
 }
 
 func countsToStarts(counts []uint32) {
@@ -135,18 +92,20 @@ func countsToStarts(counts []uint32) {
 	}
 }
 
-// A digit is made of the varying bits of the first two bytes that vary. Text
-// varies in about five bits a byte, so one pass usually settles two bytes.
+// A digit is made of the varying bits of the first two bytes that vary, in one half
+// of a Head. Text varies in about five bits a byte, so a pass usually settles two.
 type digit struct {
+	inLow               bool
 	highShift, lowShift uint8 // each moves its byte's bits to their place in the digit
 	highMask, lowMask   uint32
 }
 
-func chooseDigit(varying prefix, entries int) digit {
-	width := min(bits.Len(uint(entries)), maxDigitWidth)
-	highAt, highWidth := leadingField(uint64(varying), width)
-	lowAt, lowWidth := leadingField(uint64(varying)&(1<<highAt-1), width-highWidth)
+func chooseDigit(head segment.Head, entries int) digit {
+	varying, width := cmp.Or(head.High, head.Low), min(bits.Len(uint(entries)), maxDigitWidth)
+	highAt, highWidth := leadingField(varying, width)
+	lowAt, lowWidth := leadingField(varying&(1<<highAt-1), width-highWidth)
 	return digit{
+		inLow:     head.High == 0,
 		highShift: uint8(highAt - lowWidth), highMask: (1<<highWidth - 1) << lowWidth,
 		lowShift: uint8(lowAt), lowMask: 1<<lowWidth - 1,
 	}
@@ -163,8 +122,12 @@ func leadingField(varying uint64, limit int) (at, width int) {
 	return top - width, width
 }
 
-func (d digit) buckets() int { return int(d.highMask|d.lowMask) + 1 }
+func (d *digit) buckets() int { return int(d.highMask|d.lowMask) + 1 }
 
-func (d digit) of(p prefix) uint32 {
-	return uint32(p>>(d.highShift&63))&d.highMask | uint32(p>>(d.lowShift&63))&d.lowMask
+func (d *digit) of(e *entry) uint32 {
+	half := e.key.High
+	if d.inLow {
+		half = e.key.Low
+	}
+	return uint32(half>>(d.highShift&63))&d.highMask | uint32(half>>(d.lowShift&63))&d.lowMask
 }

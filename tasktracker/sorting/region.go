@@ -31,7 +31,7 @@ func (r region) free() {
 }
 
 // view returns a region as a slice of T, which must hold no pointer.
-func view[T entry | slot](r region) []T {
+func view[T entry | uint32](r region) []T {
 	var element T
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(r))), len(r)/int(unsafe.Sizeof(element)))
 }

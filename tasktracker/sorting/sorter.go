@@ -2,13 +2,14 @@
 // bounded memory and with no allocation per record.
 //
 // Records gather in a buffer, which is sorted and spilled to disk whenever it
-// is full; at the end the spills are merged. Numbers that can be combined pass
-// through a hash table first, so that most of them never reach the buffer. A
+// is full; at the end the spills are merged. Numbers that can be combined are
+// looked up in a hash table, so that the buffer holds each key once. A
 // combiner that may change keys gets sorted batches from a second buffer, and
 // what it makes is sorted anew.
 package sorting
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -29,11 +30,11 @@ type Options struct {
 
 	// Combiner, if set, is applied to each spill and merge.
 	Combiner segment.Combiner
-	// CombineNumbers, if set, does the same to the values that AddNumber takes.
+	// CombineNumbers, if set, does the same to numbers, which only AddNumber takes.
 	CombineNumbers func(a, b uint64) uint64
 	// CombineBatch, if set, is given the records of one partition at a time, in
-	// order, and puts what is to be kept in their place. Its keys may be any.
-	CombineBatch func(batch iter.Seq2[string, string], put Put) error
+	// order, and puts what is to be kept in that partition. Its keys may be any.
+	CombineBatch func(partition int, batch iter.Seq2[string, string], put Put) error
 
 	// Advanced, if set, is called often while a sort, spill or merge goes on.
 	Advanced func()
@@ -75,27 +76,23 @@ func New(options Options) (*Sorter, error) {
 		options.Advanced = func() {}
 	}
 	s := &Sorter{options: options}
-	bufferSize := options.Memory
 	var err error
-	if options.CombineBatch != nil {
-		bufferSize /= 2
-		if s.batch, err = newBuffer(options.Memory-bufferSize, options.Advanced); err != nil {
-			return nil, err
+	switch {
+	case options.CombineNumbers != nil:
+		if s.table, err = newTable(options.Memory, options.Advanced); err == nil {
+			s.buffer = s.table.buffer
+			s.table.combine, s.table.partition = options.CombineNumbers, options.Partitioner
+			s.table.full = func() { s.err = cmp.Or(s.err, s.spillBuffer()) }
+			s.table.pass = func(key string, value uint64) { s.store(options.Partitioner(key), key, s.number.EncodeKey(value)) }
 		}
+	case options.CombineBatch != nil:
+		if s.batch, err = newBuffer(options.Memory/2, options.Advanced); err == nil {
+			s.buffer, err = newBuffer(options.Memory/2, options.Advanced)
+		}
+	default:
+		s.buffer, err = newBuffer(options.Memory, options.Advanced)
 	}
-	if options.CombineNumbers != nil {
-		bufferSize /= 2
-		if s.table, err = newTable(bufferSize); err != nil {
-			s.Free()
-			return nil, err
-		}
-		s.table.combine = options.CombineNumbers
-		s.table.evict = func(key string, value uint64) {
-			s.stats.CombinedInto++
-			s.store(options.Partitioner(key), key, s.number.Encode(value))
-		}
-	}
-	if s.buffer, err = newBuffer(bufferSize, options.Advanced); err != nil {
+	if err != nil {
 		s.Free()
 		return nil, err
 	}
@@ -105,7 +102,7 @@ func New(options Options) (*Sorter, error) {
 // Free returns the Sorter's memory to the system.
 func (s *Sorter) Free() {
 	if s.table != nil {
-		s.table.free()
+		s.table.memory.free()
 	}
 	for _, b := range []*buffer{s.buffer, s.batch} {
 		if b != nil {
@@ -120,31 +117,14 @@ func (s *Sorter) Begin(scratchDir string) {
 	s.scratchDir, s.spills, s.stats = scratchDir, nil, Stats{Tally: segment.Tally{Advanced: s.options.Advanced}}
 }
 
-// Add takes a record. It keeps neither string.
+// Add takes a record, unless numbers are combined. It keeps neither string.
 func (s *Sorter) Add(key, value string) {
 	s.stats.Records++
 	s.store(s.options.Partitioner(key), key, value)
 }
 
-// AddNumber takes a record whose value is a number. It may keep a key that is
-// longer than segment.HeadSize.
-func (s *Sorter) AddNumber(key string, value uint64) {
-	if s.table == nil || len(key) > maxTableKey {
-		s.Add(key, s.number.Encode(value))
-		return
-	}
-	s.stats.Records++
-	s.stats.CombinedFrom++
-	if s.table.add(key, value) {
-		s.flushTable()
-	}
-}
-
-func (s *Sorter) flushTable() {
-	if err := s.table.flush(); err != nil {
-		s.err = err
-	}
-}
+// AddNumber takes a record if numbers are combined. It does not keep the key.
+func (s *Sorter) AddNumber(key string, value uint64) { s.table.add(key, value) }
 
 func (s *Sorter) store(partition int, key, value string) {
 	if !s.buffer.add(partition, key, value) && s.err == nil {
@@ -172,7 +152,17 @@ func (s *Sorter) spillAndStore(partition int, key, value string) error {
 type filler func(*segment.Writer) ([]rpc.Extent, error)
 
 func (s *Sorter) fromBuffer(w *segment.Writer) ([]rpc.Extent, error) {
-	return s.buffer.drain(w, s.options.Partitions), nil
+	index := make([]rpc.Extent, s.options.Partitions)
+	s.buffer.sortEach(len(index), func(partition, _ int, sorted iter.Seq2[string, string]) {
+		for key, value := range sorted {
+			w.Add(key, value)
+		}
+		index[partition] = w.EndSegment()
+	})
+	if s.table != nil {
+		s.table.forget()
+	}
+	return index, nil
 }
 
 func (s *Sorter) fromSpills(w *segment.Writer) ([]rpc.Extent, error) {
@@ -210,7 +200,7 @@ func (s *Sorter) spill(fill filler) error {
 }
 
 func (s *Sorter) spillBuffer() error {
-	if s.buffer.count == 0 {
+	if len(s.buffer.entries) == 0 || s.err != nil {
 		return nil
 	}
 	return s.spill(s.fromBuffer)
@@ -222,9 +212,10 @@ func (s *Sorter) Err() error { return s.err }
 // Finish writes the map's output to path, and returns where each partition lies.
 func (s *Sorter) Finish(path string) ([]rpc.Extent, Stats, error) {
 	if s.table != nil {
-		if err := s.table.finish(); err != nil {
-			s.err = err
-		}
+		taken, kept := s.table.finish()
+		s.stats.Records += taken
+		s.stats.CombinedFrom += taken
+		s.stats.CombinedInto += kept
 	}
 	if s.batch != nil {
 		s.combineBatch()

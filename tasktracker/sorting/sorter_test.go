@@ -21,6 +21,9 @@ var keyShapes = []func(*rand.Rand) string{
 	func(r *rand.Rand) string { return strconv.Itoa(r.IntN(3)) },
 	func(r *rand.Rand) string { return "https://example.com/a/long/path/" + strconv.Itoa(r.IntN(500)) },
 	func(r *rand.Rand) string { return strings.Repeat("\x00", r.IntN(40)) },
+	func(r *rand.Rand) string {
+		return strings.Repeat("path/"[:1+r.IntN(5)], r.IntN(20)) + strconv.Itoa(r.IntN(30))
+	},
 	func(r *rand.Rand) string { return strings.Repeat("k", maxTableKey-1+r.IntN(3)) },
 	func(r *rand.Rand) string {
 		key := make([]byte, r.IntN(20))
@@ -114,7 +117,11 @@ func TestOutputIsTheSameUnderEverySetting(t *testing.T) {
 			for i := range records {
 				key, value := keyShapes[shapes[i%2]](random), random.Uint64()|1<<32
 				records[i] = record{key, new(segment.NumberBuffer).Encode(value)}
-				s.AddNumber(key, value)
+				if options.CombineNumbers != nil {
+					s.AddNumber(key, value)
+				} else {
+					s.Add(key, records[i].value)
+				}
 			}
 			if !slices.EqualFunc(finish(t, s), expected(records, options), slices.Equal) {
 				t.Fatalf("seed %d, task %d: wrong output with key shapes %v and %+v", seed, task, shapes, options)

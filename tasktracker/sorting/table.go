@@ -1,240 +1,229 @@
 package sorting
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 
 	"howdah/tasktracker/segment"
 )
 
-// A table combines the numeric values of equal keys before they are sorted. It
-// is open-addressed, and a short key lies in its slot, so a look-up costs one
-// cache miss; look-ups are batched, so that those misses overlap.
+// A table fills a buffer with numbers, and combines those of equal keys in place.
+//
+// The commonest keys stay in a small cache. Behind that is an open-addressed index
+// of the buffer's entries, whose look-ups are batched so that their cache misses overlap.
 type table struct {
-	combine func(a, b uint64) uint64
-	// evict takes each key and its value when the table is emptied.
-	evict func(key string, value uint64)
+	buffer    *buffer
+	combine   func(a, b uint64) uint64
+	partition Partitioner
+	// full must take what is in the buffer, which is then emptied.
+	full func()
+	// pass takes a key that is too long to look up.
+	pass func(key string, value uint64)
 
-	memory   region
-	slots    []slot
-	maxSlots int
-	used     int
-	keyStore region
-	longKeys []byte // the part of keyStore that is in use
+	memory region
+	// A slot is 0, or has an entry's number plus one and, above that, some of its hash.
+	slots  []uint32
+	recent recent
+	// taken counts the records since finish, and kept those that got an entry.
+	taken, kept int64
 
-	pending  [batchSize]slot
-	longKey  [batchSize]string // of each pending slot whose key is not in it
+	// If a pending key is Partial, High is its hash, and Low has its offset and size in longKeys.
+	pending  [pendingSize]entry
 	waiting  int
+	longKeys []byte
+
 	seed     maphash.Seed
 	scramble segment.Head
+	short    [segment.HeadSize + 1]byte
+	number   segment.NumberBuffer
 	touched  uint64 // keeps the compiler from dropping the loads that only prefetch
 }
 
-// A slot is free if its key is zero. If the key is Partial, High is the hash of
-// the whole key, and Low has its offset and size in longKeys.
-type slot struct {
-	key   segment.Head
-	value uint64
-}
-
 const (
-	batchSize = 64
-	slotSize  = 24
-	minSlots  = 4 * batchSize
-	growth    = 4
+	pendingSize = 1 << 8
+	golden      = 0x9e3779b97f4a7c15
+	slotSize    = 4
+	minSlots    = 4 * pendingSize
+	numberMask  = 1<<26 - 1 // no buffer has more entries
+	// indexShare of the memory is for the slots, which the buffer then fills to about half.
+	indexShare = 8
 	// maxTableKey is the longest key that is worth a look-up.
 	maxTableKey = 1 << 10
 )
 
-// newTable returns a table that takes about size bytes at most.
-func newTable(size int) (*table, error) {
-	keyStore, err := newRegion(max(size/4, maxTableKey))
+// newTable returns a table that takes about size bytes at most, with its buffer.
+func newTable(size int, advanced func()) (*table, error) {
+	size = max(size, indexShare*minSlots*slotSize)
+	memory, err := newRegion(size / indexShare)
 	if err != nil {
 		return nil, err
 	}
-	t := &table{
-		maxSlots: max(size/4*3/slotSize, minSlots),
-		keyStore: keyStore, longKeys: keyStore[:0],
-		seed: maphash.MakeSeed(), scramble: segment.Head{High: rand.Uint64(), Low: rand.Uint64()},
-	}
-	if err := t.resize(minSlots); err != nil {
-		keyStore.free()
+	b, err := newBuffer(size-len(memory), advanced)
+	if err != nil {
+		memory.free()
 		return nil, err
 	}
-	return t, nil
+	b.numbers = true
+	return &table{
+		buffer: b, memory: memory, slots: view[uint32](memory)[:minSlots],
+		seed: maphash.MakeSeed(), scramble: segment.Head{High: rand.Uint64(), Low: rand.Uint64()},
+	}, nil
 }
 
-func (t *table) free() {
-	t.memory.free()
-	t.keyStore.free()
-}
-
-// add queues a key of at most maxTableKey bytes, and reports whether it is time
-// to flush. A key longer than a Head must stay unchanged until then.
-func (t *table) add(key string, value uint64) (full bool) {
-	i := uint(t.waiting) % batchSize
-	if len(key) <= segment.HeadSize {
-		t.pending[i] = slot{segment.HeadOf(key), value}
-	} else {
-		t.pending[i] = slot{segment.Head{High: maphash.String(t.seed, key), Low: segment.PartialMark}, value}
-		t.longKey[i] = key
+func (t *table) addLong(key string, value uint64) {
+	if t.taken++; len(key) > maxTableKey {
+		t.kept++
+		t.pass(key, value)
+		return
 	}
-	t.waiting++
-	return t.waiting == batchSize
+	head := t.standIn(key)
+	head.Low |= uint64(len(t.longKeys))<<32 | uint64(len(key))<<8
+	t.pending[t.waiting], t.longKeys = entry{head, value}, append(t.longKeys, key...)
+	t.queued()
 }
 
-// home returns the slot at which the search for a key starts.
-func (t *table) home(key segment.Head) int {
-	const golden = 0x9e3779b97f4a7c15
+func (t *table) queued() {
+	if t.waiting++; t.waiting == pendingSize {
+		t.flush()
+	}
+}
+
+func (t *table) standIn(longKey string) segment.Head {
+	return segment.Head{High: maphash.String(t.seed, longKey), Low: segment.PartialMark}
+}
+
+// place returns the slot at which the search for a key starts, and its slot's high bits.
+func (t *table) place(key segment.Head) (home, tag uint32) {
+	if key.Partial() {
+		key.Low = 0
+	}
 	high, low := bits.Mul64(key.High^t.scramble.High, key.Low^t.scramble.Low)
-	home, _ := bits.Mul64((high^low)*golden, uint64(len(t.slots)))
-	return int(home)
+	hash := (high ^ low) * golden
+	return uint32(hash >> 32 * uint64(len(t.slots)) >> 32), uint32(hash) &^ numberMask
 }
 
-// flush folds the queued values into the table.
-func (t *table) flush() error {
-	if err := t.makeRoom(); err != nil {
-		return err
-	}
-	pending, slots := t.pending[:t.waiting], t.slots
-	t.waiting = 0
-
-	var homes [batchSize]int
-	for i := range pending {
-		homes[i] = t.home(pending[i].key)
-	}
-	touched := t.touched
-	for _, home := range homes[:len(pending)] {
-		touched += slots[home].key.High + slots[home].value
-	}
-	t.touched = touched
-
-	for i := range pending {
-		p := &pending[i]
-		if p.key.Partial() {
-			t.foldLong(homes[i], *p, t.longKey[i])
-			continue
-		}
-		for at := homes[i]; ; at = t.after(at) {
-			if s := &slots[at]; s.key == p.key {
-				s.value = t.combine(s.value, p.value)
-				break
-			} else if s.key.Low == 0 {
-				*s = *p
-				t.used++
-				break
-			}
-		}
-	}
-	return nil
-}
-
-func (t *table) after(at int) int {
-	if at+1 == len(t.slots) {
+func (t *table) after(at uint32) uint32 {
+	if int(at+1) == len(t.slots) {
 		return 0
 	}
 	return at + 1
 }
 
-func (t *table) foldLong(at int, p slot, key string) {
-	if len(t.longKeys)+len(key) > len(t.keyStore) {
-		t.empty()
+// flush folds the pending values into the buffer.
+func (t *table) flush() {
+	if 2*(len(t.buffer.entries)+pendingSize) > len(t.slots) && len(t.slots) < cap(t.slots) {
+		t.grow()
 	}
-	for ; t.slots[at].key.Low != 0; at = t.after(at) {
-		if s := &t.slots[at]; s.key.High == p.key.High && s.key.Partial() && t.storedKey(s.key) == key {
-			s.value = t.combine(s.value, p.value)
-			return
+	pending := t.pending[:t.waiting]
+	var guesses [pendingSize]uint32
+	t.guess(pending, guesses[:len(pending)])
+	for i, number := range guesses[:len(pending)] {
+		if p, entries := &pending[i], t.buffer.entries; int(number) < len(entries) && entries[number].key == p.key && !p.key.Partial() {
+			entries[number].body = t.combine(entries[number].body, p.body)
+		} else {
+			t.search(p)
 		}
 	}
-	p.key.Low |= uint64(len(t.longKeys))<<32 | uint64(len(key))<<8
-	t.longKeys = append(t.longKeys, key...)
-	t.slots[at] = p
-	t.used++
+	t.waiting, t.longKeys = 0, t.longKeys[:0]
 }
 
-func (t *table) storedKey(key segment.Head) string {
-	return borrow(t.longKeys[key.Low>>32:][:uint32(key.Low)>>8])
-}
-
-// makeRoom keeps the table at most half full, which keeps searches short.
-func (t *table) makeRoom() error {
-	switch {
-	case 2*(t.used+batchSize) <= len(t.slots):
-		return nil
-	case len(t.slots) < t.maxSlots:
-		return t.resize(min(growth*len(t.slots), t.maxSlots))
+// guess finds the entry that one of each key's first two slots has for it, or else 0, and brings it into cache.
+func (t *table) guess(pending []entry, numbers []uint32) {
+	var tags [pendingSize]uint32
+	var found [pendingSize]uint64
+	slots, entries := t.slots, t.buffer.entries[:cap(t.buffer.entries)]
+	for i := range numbers {
+		numbers[i], tags[i] = t.place(pending[i].key)
 	}
-	t.empty()
-	return nil
-}
-
-func (t *table) resize(slots int) error {
-	memory, err := newRegion(slots * slotSize)
-	if err != nil {
-		return err
+	for i, home := range numbers {
+		found[i] = uint64(slots[home]) | uint64(slots[min(int(home)+1, len(slots)-1)])<<32
 	}
-	oldMemory, oldSlots := t.memory, t.slots
-	t.memory, t.slots = memory, view[slot](memory)
-	for _, s := range oldSlots {
-		if s.key.Low == 0 {
-			continue
-		}
-		hashed := s.key
-		if hashed.Partial() {
-			hashed.Low = segment.PartialMark
-		}
-		at := t.home(hashed)
-		for t.slots[at].key.Low != 0 {
-			at = t.after(at)
-		}
-		t.slots[at] = s
+	for i := range numbers { // a slot with another tag gives more than numberMask
+		number := min(uint32(found[i])^tags[i]-1, uint32(found[i]>>32)^tags[i]-1)
+		numbers[i] = number & uint32((int64(number)-numberMask)>>63)
 	}
-	oldMemory.free()
-	return nil
-}
-
-// empty evicts every key.
-func (t *table) empty() {
-	short := make([]byte, 0, segment.HeadSize+1)
-	for batch := range slices.Chunk(t.slots, 2*batchSize) {
-		if len(t.longKeys) > 0 {
-			t.prefetchKeys(batch)
-		}
-		for i := range batch {
-			switch s := &batch[i]; {
-			case s.key.Low == 0:
-			case s.key.Partial():
-				t.evict(t.storedKey(s.key), s.value)
-			default:
-				t.evict(borrow(s.key.AppendKey(short)), s.value)
+	touched := t.touched
+	for _, number := range numbers {
+		touched += entries[number].key.High + entries[number].body
+	}
+	if len(t.longKeys) > 0 {
+		for _, number := range numbers {
+			if e := &entries[number]; int(number) < len(t.buffer.entries) && e.key.Partial() {
+				body := t.buffer.bodyOf(e)
+				touched += uint64(body[0] + body[len(body)-1])
 			}
 		}
-		clear(batch)
 	}
-	t.used, t.longKeys = 0, t.longKeys[:0]
+	t.touched = touched
 }
 
-func (t *table) prefetchKeys(batch []slot) {
-	for i := range batch {
-		if batch[i].key.Partial() {
-			key := t.storedKey(batch[i].key)
-			t.touched += uint64(key[0] + key[len(key)-1])
+// search folds a value into its key's entry, or makes one.
+func (t *table) search(p *entry) {
+	home, tag := t.place(p.key)
+	b, key, at := t.buffer, "", home
+	if p.key.Partial() {
+		key = borrow(t.longKeys[p.key.Low>>32:][:uint32(p.key.Low)>>8])
+	}
+	for ; t.slots[at] != 0; at = t.after(at) {
+		if t.slots[at]&^numberMask != tag {
+			continue
+		}
+		switch e := &b.entries[t.slots[at]&numberMask-1]; {
+		case key == "" && e.key == p.key:
+			e.body = t.combine(e.body, p.body)
+			return
+		case key != "" && e.key.Partial():
+			if stored, value := b.longRecord(e); stored == key {
+				binary.BigEndian.PutUint64(value, t.combine(binary.BigEndian.Uint64(value), p.body))
+				return
+			}
 		}
 	}
+	if !b.fits(keySizeSize + len(key) + len(t.number)) {
+		t.full()
+		t.forget()
+		at = home
+	}
+	if key == "" {
+		b.push(t.partition(borrow(p.key.AppendKey(t.short[:0]))), p.key, p.body)
+	} else {
+		b.add(t.partition(key), key, t.number.EncodeKey(p.body))
+	}
+	t.slots[at] = tag | uint32(len(b.entries))
+	t.kept++
 }
 
-// finish evicts everything at the end of a task. The next task is likely to be
-// similar, so the table keeps its size unless that was far too large.
-func (t *table) finish() error {
-	if err := t.flush(); err != nil {
-		return err
+// grow keeps the table at most half full, which keeps searches short.
+func (t *table) grow() {
+	t.slots = t.slots[:min(4*(len(t.buffer.entries)+pendingSize), cap(t.slots))]
+	clear(t.slots)
+	for i := range t.buffer.entries {
+		e := &t.buffer.entries[i]
+		head := e.key
+		if head.Partial() {
+			key, _ := t.buffer.longRecord(e)
+			head = t.standIn(key)
+		}
+		at, tag := t.place(head)
+		for t.slots[at] != 0 {
+			at = t.after(at)
+		}
+		t.slots[at] = tag | uint32(i+1)
 	}
-	oversized := t.used < len(t.slots)/(growth*growth*2)
-	t.empty()
-	if oversized && len(t.slots) > minSlots {
-		return t.resize(minSlots)
-	}
-	return nil
+}
+
+// forget empties the buffer and the table, which keeps its size for more of the same.
+func (t *table) forget() {
+	t.buffer.empty()
+	clear(t.slots)
+}
+
+// finish puts all that it holds in the buffer, and returns how many records it was given and how many it kept.
+func (t *table) finish() (taken, kept int64) {
+	t.emptyRecent()
+	t.flush()
+	taken, kept, t.taken, t.kept = t.taken, t.kept, 0, 0
+	return taken, kept
 }

@@ -94,8 +94,8 @@ func (tr *trial) run(t *testing.T, inputs ...string) (parts []string, err error)
 func (tr *trial) mapAndSort(t *testing.T, job child.Job, in format.Reader) (path string, index []rpc.Extent, err error) {
 	options := sorting.Options{Memory: tr.task.SortMemory, MergeWidth: 10, Partitions: tr.reduces}
 	if job.CombineBatch != nil {
-		options.CombineBatch = func(batch iter.Seq2[string, string], put sorting.Put) error {
-			return job.CombineBatch(tr.task, batch, put)
+		options.CombineBatch = func(partition int, batch iter.Seq2[string, string], put sorting.Put) error {
+			return job.CombineBatch(tr.task, partition, batch, put)
 		}
 	}
 	sorter, err := sorting.New(options)

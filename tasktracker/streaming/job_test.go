@@ -47,11 +47,14 @@ func TestValuesComeInTheOrderOfMapsAndLines(t *testing.T) {
 	}
 }
 
-func TestCombinerThatChangesKeysSplitsNoGroup(t *testing.T) {
-	tr := &trial{mapper: "cat", combiner: "tr abcd zyzy", reducer: "uniq -c", reduces: 2}
+func TestCombinerThatChangesKeysKeepsTheirReducerAndIsSortedAgain(t *testing.T) {
+	tr := &trial{mapper: "cat", combiner: "tr abcd zyxw", reducer: "uniq -c", reduces: 2}
 	parts, err := tr.run(t, "a\nb\nc\nd\n", "d\nc\n")
-	if got := strings.Fields(strings.Join(parts, " | ")); err != nil || !slices.Equal(got, []string{"3", "y", "|", "3", "z"}) {
+	if got := strings.Fields(strings.Join(parts, " | ")); err != nil || !slices.Equal(got, strings.Fields("2 x 1 z | 2 w 1 y")) {
 		t.Errorf("got %q, %v", got, err)
+	}
+	if got := tr.task.Counters().Get(rpc.FrameworkGroup, strayRecords); got != 6 {
+		t.Errorf("%d of 6 records were counted as another reducer's", got)
 	}
 }
 

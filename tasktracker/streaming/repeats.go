@@ -32,9 +32,8 @@ type repeatCounter struct {
 	value   string
 	counted int
 	// saved is how many fewer records it has passed on than it was given.
-	saved   int64
-	record  []byte
-	failure error
+	saved  int64
+	record []byte
 }
 
 func newRepeatCounter(to *toSorter, sortMemory int) (r *repeatCounter, err error) {
@@ -63,7 +62,8 @@ func (r *repeatCounter) EmitKey(key string) { r.Emit(key, "") }
 // stop passes on all that has been counted.
 func (r *repeatCounter) stop() {
 	if r.counter != nil {
-		r.failure, r.counter = r.counter.Close(), nil
+		r.counter.Close()
+		r.counter = nil
 	}
 }
 

@@ -45,7 +45,7 @@ func (j *Job) runMap(task *child.Task, in format.Reader, sink child.Sink) error 
 	if j.combiner != nil {
 		task.CountOwn(rpc.FrameworkGroup, child.CombineInputRecords, repeats.saved)
 	}
-	return cmp.Or(err, repeats.failure)
+	return err
 }
 
 func (j *Job) mapInto(task *child.Task, in format.Reader, out format.Emitter) (err error) {
@@ -88,7 +88,10 @@ func feedValues(in format.Reader, to *text.Writer) (read int64) {
 	return read
 }
 
-func (j *Job) runCombiner(task *child.Task, batch iter.Seq2[string, string], put sorting.Put) error {
+// strayRecords counts those whose key may reach more than one reducer.
+const strayRecords = "Combine output records with another reducer's key"
+
+func (j *Job) runCombiner(task *child.Task, partition int, batch iter.Seq2[string, string], put sorting.Put) error {
 	in := func(yield func(run) bool) {
 		for key, value := range batch {
 			if j.keys.decode != nil {
@@ -99,8 +102,21 @@ func (j *Job) runCombiner(task *child.Task, batch iter.Seq2[string, string], put
 			}
 		}
 	}
-	// The sorter keeps its own failures.
-	return j.combiner.run(task, in, &toSorter{keying: j.keys, put: put, err: func() error { return nil }})
+	// As in Hadoop, what it prints goes to the reducer of what it read: one such as
+	// `uniq -c` changes the keys, and its reducer still needs all the counts of a line.
+	var strays int64
+	out := &toSorter{keying: j.keys, put: put, err: func() error { return nil }} // the sorter keeps its own failures
+	out.partition = func(key string) int {
+		if j.keys.partition(key) != partition {
+			strays++
+		}
+		return partition
+	}
+	err := j.combiner.run(task, in, out)
+	if strays > 0 {
+		task.CountOwn(rpc.FrameworkGroup, strayRecords, strays)
+	}
+	return err
 }
 
 func (j *Job) runReduce(task *child.Task, in *segment.Merger, out format.Emitter) error {

@@ -28,6 +28,14 @@ func BitsOf[T any](v T) (bits uint64) {
 // FromBits is the inverse of BitsOf.
 func FromBits[T any](bits uint64) T { return *(*T)(unsafe.Pointer(&bits)) }
 
+// OnBits makes a function of numbers into one of what BitsOf makes of them.
+func OnBits[T any](f func(a, b T) T) func(a, b uint64) uint64 {
+	if t := reflect.TypeFor[T](); t.Size() == 8 && !isFloat(t) {
+		return *(*func(a, b uint64) uint64)(unsafe.Pointer(&f)) // the two are called alike
+	}
+	return func(a, b uint64) uint64 { return BitsOf(f(FromBits[T](a), FromBits[T](b))) }
+}
+
 // Borrow returns a string that is valid for as long as b stays unchanged.
 func Borrow(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
