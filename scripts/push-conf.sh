@@ -10,6 +10,7 @@ shopt -s nullglob
 # a running daemon may read any of them.
 receive() {
   local host=$1 dir=$2 kind file
+  umask 022 # users' tasks run below it
   mkdir -p "$dir" 2>/dev/null || true
   [[ -d $dir && -w $dir ]] || die "$host: $(id -un) cannot write $dir; make it for that account"
   cd "$dir"

@@ -17,7 +17,6 @@ import (
 // nobody is the account that stands in for a user when the tests run as root.
 const nobody = 65534
 
-// The first steps of docs/cluster.md. Each count must come out as the first line says.
 const firstSteps = `
 counts=$'be\t2\nnot\t1\nor\t1\nto\t2'
 echo 'to be or not to be' >play.txt
@@ -38,13 +37,33 @@ _howdah howdah -sta
 [[ ${COMPREPLY[*]} == -status ]]
 `
 
+// The lab's hosts are loopback addresses. They share a disk, so ssh takes them in turn.
+const lab = `
+hosts=127.71.0.1,127.71.0.2,127.71.0.3 disk=$HOME/scratch
+mkdir bin
+printf '%s\n' '#!/bin/bash' 'exec flock -o "$0" sh -c "${!#}"' >bin/ssh
+chmod +x bin/ssh
+PATH=$HOME/bin:$PATH
+trap stop-mapred.sh EXIT
+`
+
+const labJob = `
+echo 'again and again' >play.txt
+howdah jar examples wordcount play.txt counts
+diff <(printf 'again\t2\nand\t1\n') <(sort counts/part-*)
+[[ -d $disk/howdah/state/jobtracker-3 && ! -e $disk/howdah/keys/authority.key && ! -e ~/lab/state ]]
+`
+
 func TestTarballWorksWhereverItIsUnpacked(t *testing.T) {
 	dir := openDir(t)
 	run(t, exec.Command("make", "-C", "../..", "dist", "PLATFORMS=linux-"+runtime.GOARCH, "DIST="+dir))
 	run(t, script(dir, "sha256sum --check SHA256SUMS; mkdir 'a place'; tar -xzf howdah-*.tar.gz -C 'a place' --strip-components 1"))
 	prefix := filepath.Join(dir, "a place")
-	takeFirstSteps(t, prefix)
+	asUser(t, prefix, firstSteps)
 
+	t.Run("the recipe for hosts without root", func(t *testing.T) {
+		asUser(t, prefix, lab+recipe(t, "### Without root")+labJob)
+	})
 	t.Run("systemd accepts the units", func(t *testing.T) {
 		if _, err := exec.LookPath("systemd-analyze"); err != nil {
 			t.Skip(err)
@@ -67,12 +86,25 @@ func TestCloneInstalls(t *testing.T) {
 	}
 	run(t, exec.Command("git", "clone", "--depth", "1", "file://"+checkout, filepath.Join(dir, "clone")))
 	run(t, script(dir, `make -C clone install PREFIX="$PWD/prefix"; rm -rf clone`))
-	takeFirstSteps(t, filepath.Join(dir, "prefix"))
+	asUser(t, filepath.Join(dir, "prefix"), firstSteps)
 }
 
-func takeFirstSteps(t *testing.T, prefix string) {
+// recipe returns the first commands under a heading of docs/cluster.md.
+func recipe(t *testing.T, heading string) string {
+	page, err := os.ReadFile("../../docs/cluster.md")
+	_, section, _ := strings.Cut(string(page), heading)
+	_, block, _ := strings.Cut(section, "```sh\n")
+	commands, _, found := strings.Cut(block, "```")
+	if !found {
+		t.Fatalf("no commands under %q: %v", heading, err)
+	}
+	return commands
+}
+
+// asUser runs commands in a new home, with only the system and prefix on the PATH.
+func asUser(t *testing.T, prefix, commands string) {
 	home := openDir(t)
-	user := script(home, firstSteps)
+	user := script(home, commands)
 	user.Env = []string{"HOME=" + home, "PATH=" + filepath.Join(prefix, "bin") + ":/usr/bin:/bin"}
 	if os.Geteuid() == 0 {
 		if err := os.Chown(home, nobody, nobody); err != nil {
