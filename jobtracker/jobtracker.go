@@ -52,6 +52,7 @@ type JobTracker struct {
 	replica *replica
 	office  *office
 	sharing sharing
+	relay   logRelay
 	policy  *access.Policy
 	// resources are closed in the reverse of this order.
 	resources []io.Closer

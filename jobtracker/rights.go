@@ -36,6 +36,7 @@ func (jt *JobTracker) bindJobs(server *rpc.Server) {
 	bind(jt, server, rpc.GetJob, onJob(view, func(q rpc.JobQuery) rpc.JobID { return q.ID }, (*leader.Leader).GetJob))
 	bind(jt, server, rpc.GetJobConf, onJob(view, itself, (*leader.Leader).GetJobConf))
 	bind(jt, server, rpc.ListAttempts, onJob(view, func(q rpc.AttemptQuery) rpc.JobID { return q.Job }, (*leader.Leader).ListAttempts))
+	bind(jt, server, rpc.GetTaskLog, onJob(view, func(q rpc.LogQuery) rpc.JobID { return q.Attempt.Task.Job }, jt.getTaskLog))
 	bind(jt, server, rpc.KillJob, onJob(modify, itself, (*leader.Leader).KillJob))
 	bind(jt, server, rpc.SetPriority, onJob(modify, func(c rpc.PriorityChange) rpc.JobID { return c.Job }, (*leader.Leader).SetPriority))
 	bind(jt, server, rpc.StopAttempt, onJob(modify, func(s rpc.AttemptStop) rpc.JobID { return s.ID.Task.Job }, (*leader.Leader).StopAttempt))

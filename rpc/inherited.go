@@ -22,6 +22,8 @@ const (
 const (
 	dutyVariable = "HOWDAH_DUTY"
 	inheritedFD  = 3 // the first of exec.Cmd.ExtraFiles
+	// SystemLogFD is the next, which a child with TaskDuty has for its attempts' syslog.
+	SystemLogFD = inheritedFD + 1
 )
 
 // lifeline is never answered, so it fails exactly when the parent is gone.
@@ -60,7 +62,7 @@ func (s *Server) StartChild(cmd *exec.Cmd, duty Duty) (serve func(context.Contex
 	if err != nil {
 		return nil, err
 	}
-	cmd.ExtraFiles = []*os.File{far}
+	cmd.ExtraFiles = append([]*os.File{far}, cmd.ExtraFiles...)
 	cmd.Env = append(cmd.Environ(), dutyVariable+"="+string(duty))
 	if err := cmd.Start(); err != nil {
 		conn.Close()

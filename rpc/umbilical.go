@@ -14,22 +14,16 @@ var (
 	// on this machine. It returns the next page of the segments that are not
 	// empty, in the order of their maps; the page after the last is empty.
 	GetReduceInput = declare[Empty, []MapSegment]("GetReduceInput", RoleChild, Changes, noTimeout)
+	// GetOwnLog returns the last LogPageSize bytes of the attempt's log of that name.
+	GetOwnLog = declare[string, []byte]("GetOwnLog", RoleChild, Reads, noTimeout)
 	// FinishTask ends the attempt.
 	FinishTask = declare[TaskResult, Empty]("FinishTask", RoleChild, Changes, noTimeout)
-)
-
-// The files in an attempt's log directory.
-const (
-	StdoutLog = "stdout"
-	StderrLog = "stderr"
-	SystemLog = "syslog"
 )
 
 // An Assignment is an attempt, with the places on this machine that it may use.
 type Assignment struct {
 	Launch
 	PlanPath   string
-	LogDir     string
 	JobDir     string // scratch space that the job's tasks on this tracker share
 	ScratchDir string // removed after the attempt
 	WorkDir    string // the task's working directory, inside ScratchDir

@@ -12,6 +12,7 @@ import (
 
 	"howdah/rpc"
 	"howdah/tasktracker/disks"
+	"howdah/tasktracker/tasklog"
 )
 
 // An attempt is one run of a task on this tracker.
@@ -19,6 +20,7 @@ type attempt struct {
 	rpc.Assignment // whose paths are set once it has a disk
 	job            *job
 	disk           atomic.Pointer[disks.Disk]
+	logs           *tasklog.Attempt // from its start
 
 	ctx    context.Context // ends when the attempt is killed or over
 	cancel context.CancelFunc
@@ -70,7 +72,7 @@ func (t *Tracker) launch(ctx context.Context, launch rpc.Launch) {
 	j := t.jobOf(ctx, launch)
 	launch.Job = nil // a child gets the secrets only as this tracker has confined them
 	a := &attempt{
-		Assignment: rpc.Assignment{Launch: launch, LogDir: t.logs.attemptDir(id), Storage: j.storage.secrets},
+		Assignment: rpc.Assignment{Launch: launch, Storage: j.storage.secrets},
 		job:        j,
 		report:     rpc.AttemptReport{ID: id, Slot: launch.Slot, Width: launch.Width},
 	}
@@ -91,7 +93,9 @@ func (t *Tracker) start(a *attempt) {
 	// Any step of the work may hang on a disk, so the supervisor does none of it.
 	done := make(chan outcome, 1)
 	j.users.Go(func() {
+		a.logs = t.logs.Begin(a.Attempt)
 		end := t.execute(work, a, p)
+		a.endLogs(end)
 		spared := end.reusable != nil && end.Failure == "" && a.spareScratch()
 		done <- end
 		if !spared {

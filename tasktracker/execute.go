@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 
-	"howdah/conf"
 	"howdah/rpc"
 	"howdah/store"
 	"howdah/tasktracker/disks"
@@ -60,9 +57,6 @@ func (t *Tracker) prepare(ctx context.Context, a *attempt) (err error) {
 	if a.JobDir, err = j.sharedDir(disk); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(a.LogDir, 0o700); err != nil {
-		return fmt.Errorf("cannot make the task's logs: %w; see %s", err, conf.TaskLogDir.Name)
-	}
 	if a.PlanPath, err = t.localiseStaged(ctx, a, "plan", j.Files.Plan); err != nil || !a.runsJobCode() {
 		return err
 	}
@@ -93,18 +87,17 @@ func (t *Tracker) runInChild(ctx context.Context, a *attempt, p *process) outcom
 		}
 	case <-p.ctx.Done():
 		p.destroy()
-		t.logs.trim(a.Attempt)
-		end.Failure = cmp.Or(p.explainOverrun(a), explainExit(p.howItEnded(), t.logs.stderrTail(a.Attempt)))
+		end.Failure = cmp.Or(p.explainOverrun(a), explainExit(p.howItEnded(), string(a.logs.Tail(rpc.StderrLog, crashReportSize))))
 		return end
 	}
 	// A failure may have left the child in any state. And it may be counting on the
 	// processes that it has left running, which must end with the attempt.
 	if end.Failure == "" && ctx.Err() == nil && !p.tree.HasOthers() {
+		p.tap.Drain()
 		end.reusable = p
 	} else {
 		p.destroy()
 	}
-	t.logs.trim(a.Attempt)
 	if end.Failure != "" { // the kernel may have killed the task's command first
 		end.Failure = cmp.Or(p.explainOverrun(a), end.Failure)
 	}

@@ -50,7 +50,9 @@ func TestAsRootATrackerCopiesOnlyWhatTheUserCanRead(t *testing.T) {
 	secret := r.stage("secret", "true")
 	for i, name := range []func(*rpc.JobFiles){
 		func(f *rpc.JobFiles) { f.Plan = secret },
-		func(f *rpc.JobFiles) { f.Cache = []rpc.CachedFile{{StagedFile: secret, Link: "x", Visibility: rpc.Public}} },
+		func(f *rpc.JobFiles) {
+			f.Cache = []rpc.CachedFile{{StagedFile: secret, Link: "x", Visibility: rpc.Public}}
+		},
 	} {
 		job := r.jobOfNobody("")
 		job.Attempt.Task.Job.Number += i

@@ -161,7 +161,7 @@ func (t *Tracker) removeFiles(j *job, unstage bool) {
 		removals.Go(release)
 	}
 	remove("staged files and tokens", func() error { return j.leaveStorage(unstage) })
-	removals.Go(func() { t.logs.startRetention(j.id) })
+	removals.Go(func() { t.logs.EndJob(j.id) })
 }
 
 // mapOutput locates one partition of the output of a map that ran here, if that

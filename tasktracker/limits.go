@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// floodInterval is how often logs are cut back while they are being flooded.
-	floodInterval = 5 * time.Millisecond
 	// Memory is measured less often while that is costly.
 	memoryInterval, costlyInterval = 250 * time.Millisecond, time.Second
 	spillInterval                  = 500 * time.Millisecond
@@ -20,19 +18,9 @@ const (
 
 // watch holds a child to its limits for as long as it lives, busy or idle. Each
 // watcher has a goroutine, since any disk may hang.
-func (t *Tracker) watch(p *process) {
-	go t.watchLogs(p)
+func (p *process) watch() {
 	go p.watchMemory()
 	go p.watchSpills()
-}
-
-func (t *Tracker) watchLogs(p *process) {
-	var sizes logSizes
-	for pause := watchInterval; rpc.Pause(p.ctx, pause) == nil; {
-		if pause = watchInterval; t.logs.stemFlood(*p.latest.Load(), &sizes) {
-			pause = floodInterval
-		}
-	}
 }
 
 func (p *process) watchMemory() {

@@ -2,63 +2,81 @@ package tasktracker
 
 import (
 	"context"
-	"errors"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"sync"
-	"time"
+	"strings"
 
+	"howdah/conf"
 	"howdah/rpc"
+	"howdah/store"
+	"howdah/store/mount"
+	"howdah/tasktracker/tasklog"
 )
 
-// taskLogs is the directory of attempts' logs. A host's trackers may share it.
-type taskLogs struct {
-	dir       string
-	retention time.Duration
-	limit     int64 // on the bytes of each log, or 0
-	cutting   sync.Mutex
-}
-
-func (l *taskLogs) attemptDir(id rpc.AttemptID) string {
-	return filepath.Join(l.dir, id.Task.Job.String(), id.String())
-}
-
-// startRetention makes a job's logs expire a full period from now.
-func (l *taskLogs) startRetention(id rpc.JobID) {
-	now := time.Now()
-	_ = os.Chtimes(filepath.Join(l.dir, id.String()), now, now) // a job may have left none
-}
-
-// sweep removes the jobs' logs that are past their time, and nothing else.
-func (l *taskLogs) sweep(now time.Time) error {
-	entries, err := os.ReadDir(l.dir)
-	for _, entry := range entries {
-		if _, notJob := rpc.ParseJobID(entry.Name()); notJob != nil {
-			continue
-		}
-		if info, gone := entry.Info(); gone == nil && now.Sub(info.ModTime()) > l.retention {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(l.dir, entry.Name())))
-		}
+// openArchive returns nil if there is to be none. Clusters may share a staging
+// directory, so each names its archive after its certificate authority.
+func openArchive(c *conf.Config, tracker string) (*tasklog.Archive, error) {
+	if !conf.TaskLogArchive.Get(c) {
+		return nil, nil
 	}
-	return err
+	staging, err := conf.StagingDir.URI(c)
+	if err == nil {
+		staging, err = store.Resolve(c, staging)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; correct %s", err, conf.StagingDir.Name)
+	}
+	authority, err := os.ReadFile(filepath.Join(conf.KeysDir.Get(c), rpc.AuthorityFile))
+	cluster := sha256.Sum256(authority)
+	return tasklog.NewArchive(mount.New(c), store.Join(staging, fmt.Sprintf(".logs-%x", cluster[:4])), tracker), err
 }
 
-func (t *Tracker) expireLogs(ctx context.Context) {
-	const interval = 10 * time.Minute // well under the shortest retention
-	for {
-		t.mu.Lock()
-		live := slices.Collect(maps.Keys(t.jobs))
-		t.mu.Unlock()
-		for _, id := range live {
-			t.logs.startRetention(id)
-		}
-		if err := t.logs.sweep(time.Now()); err != nil {
-			t.log.WithError(err).Warn("cannot remove old task logs")
-		}
-		if rpc.Pause(ctx, interval) != nil {
-			return
-		}
+func (t *Tracker) serveLog(ctx context.Context, _ rpc.Peer, query rpc.LogQuery) (rpc.LogPage, error) {
+	return t.logs.Read(ctx, query, query.Tracker == t.keys.Self().Name)
+}
+
+func (t *Tracker) liveJobs() []rpc.JobID {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Collect(maps.Keys(t.jobs))
+}
+
+// endLogs gives an attempt's syslog its last line.
+func (a *attempt) endLogs(end outcome) {
+	state, event := rpc.AttemptSucceeded, "succeeded"
+	if a.ctx.Err() != nil {
+		state, event = rpc.AttemptKilled, "was killed"
+	} else if end.Failure != "" {
+		state, event = rpc.AttemptFailed, "failed: "+end.Failure
 	}
+	a.logs.Note(event)
+	a.logs.End(state)
+}
+
+// crashReportSize holds the stacks of many goroutines.
+const crashReportSize = 256 << 10
+
+var crashReport = regexp.MustCompile(`(?m)^(panic|fatal error): `)
+
+// explainExit says why a child ended without a word, from the end of its stderr.
+func explainExit(end, tail string) string {
+	const shown = 2 << 10
+	explanation := fmt.Sprintf("the task's process ended (%s)", end)
+	if tail = strings.TrimSpace(tail); tail == "" {
+		return explanation
+	}
+	if crash := crashReport.FindStringIndex(tail); crash != nil {
+		return explanation + ": " + tail[crash[0]:]
+	}
+	tail = tail[max(len(tail)-shown, 0):]
+	before, lastLine := "", tail
+	if i := strings.LastIndexByte(tail, '\n'); i >= 0 {
+		before, lastLine = "\nits stderr before that:\n"+tail[:i], tail[i+1:]
+	}
+	return explanation + ": " + lastLine + before
 }

@@ -19,6 +19,7 @@ import (
 	"howdah/store/topology"
 	"howdah/tasktracker/disks"
 	"howdah/tasktracker/proctree"
+	"howdah/tasktracker/tasklog"
 )
 
 // Open takes the port and the scratch space of the TaskTracker called name.
@@ -62,6 +63,9 @@ func Open(c *conf.Config, name string, log logrus.FieldLogger) (*Tracker, error)
 	}
 	processes := claimProcesses(c, self, log)
 	t, err := newTracker(c, self, onHost, dirs, conf.TaskLogDir.Get(c))
+	if err == nil {
+		t.logs.Archive, err = openArchive(c, name)
+	}
 	if err != nil {
 		listener.Close()
 		return nil, err
@@ -162,12 +166,9 @@ func newTracker(c *conf.Config, self conf.Daemon, onHost int, localDirs []string
 	if err != nil {
 		return nil, err
 	}
-	// Children run in other directories, so what they are told must be absolute.
-	if logDir, err = filepath.Abs(logDir); err != nil {
+	logs, err := tasklog.Open(c, logDir)
+	if err != nil {
 		return nil, err
-	}
-	if err := os.MkdirAll(logDir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the directory for task logs: %w; see %s", err, conf.TaskLogDir.Name)
 	}
 	var descriptors syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &descriptors); err != nil {
@@ -181,7 +182,7 @@ func newTracker(c *conf.Config, self conf.Daemon, onHost int, localDirs []string
 	cores := max(runtime.GOMAXPROCS(0)/onHost, 1)
 	return &Tracker{
 		conf: c, self: executable, disks: scratch, expiry: conf.TrackerExpiry.Get(c),
-		logs: taskLogs{dir: logDir, retention: conf.TaskLogRetention.Get(c), limit: int64(conf.TaskLogLimit.Get(c)) << 10},
+		logs: logs,
 		// Twice as many may come in, and each has a file: three quarters of the descriptors in all.
 		sockets: make(chan struct{}, min(max(descriptors.Cur/8, 2), 1<<16)),
 		info: rpc.TrackerInfo{

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"syscall"
@@ -16,6 +15,7 @@ import (
 	"howdah/rpc"
 	"howdah/tasktracker/disks"
 	"howdah/tasktracker/proctree"
+	"howdah/tasktracker/tasklog"
 )
 
 const (
@@ -32,6 +32,7 @@ type process struct {
 	home *disks.Disk // has its program
 	cmd  *exec.Cmd
 	tree *proctree.Tree
+	tap  *tasklog.Tap
 
 	ctx  context.Context // ends when the child has exited, or is to be killed
 	kill context.CancelFunc
@@ -39,7 +40,6 @@ type process struct {
 
 	assigned chan *attempt
 	current  atomic.Pointer[attempt]
-	latest   atomic.Pointer[rpc.AttemptID] // whose logs it writes to
 	results  chan rpc.TaskResult
 
 	// memoryMB is the limit of the maps or reduces that it has run, if it has.
@@ -67,7 +67,9 @@ func (t *Tracker) startProcess(ctx context.Context, a *attempt) (p *process, err
 		job: j, home: a.disk.Load(), gone: make(chan struct{}), exited: make(chan struct{}),
 		assigned: make(chan *attempt), results: make(chan rpc.TaskResult, 1),
 	}
-	p.latest.Store(&a.Attempt)
+	if p.tap, err = tasklog.NewTap(a.logs, j.account.IDs()); err != nil {
+		return nil, fmt.Errorf("cannot make the pipes for the task's logs: %w", err)
+	}
 	serve, err := t.fork(a, p, program)
 	// A fork elsewhere in this process may hold the freshly copied program open
 	// for writing until it execs.
@@ -76,13 +78,14 @@ func (t *Tracker) startProcess(ctx context.Context, a *attempt) (p *process, err
 		serve, err = t.fork(a, p, program)
 	}
 	if err != nil {
+		p.tap.Close()
 		return nil, fmt.Errorf("cannot start the job's program: %w", err)
 	}
 
 	p.ctx, p.kill = context.WithCancel(j.ctx)
 	served := make(chan error, 1)
 	go func() { served <- serve(p.ctx) }()
-	t.watch(p)
+	p.watch()
 	go func() {
 		_ = p.cmd.Wait() // ProcessState tells the rest
 		p.kill()
@@ -99,6 +102,7 @@ func (t *Tracker) startProcess(ctx context.Context, a *attempt) (p *process, err
 			t.log.WithField("job", j.id).Warnf("process %d, or one that it started, does not end when it is killed", p.cmd.Process.Pid)
 		}
 		p.awaitExit()
+		p.tap.Close()
 	})
 	if err := p.limitMemory(a); err != nil {
 		p.destroy()
@@ -108,15 +112,10 @@ func (t *Tracker) startProcess(ctx context.Context, a *attempt) (p *process, err
 }
 
 func (t *Tracker) fork(a *attempt, p *process, program rpc.Program) (serve func(context.Context) error, err error) {
-	var logs [2]*os.File
-	for i, name := range []string{rpc.StdoutLog, rpc.StderrLog} {
-		if logs[i], err = os.OpenFile(filepath.Join(a.LogDir, name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err != nil {
-			return nil, err
-		}
-		defer logs[i].Close()
-	}
+	stdout, stderr, syslog := p.tap.Ends()
 	p.cmd = program.Command()
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = a.WorkDir, t.childEnvironment(a.job), logs[0], logs[1]
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = a.WorkDir, t.childEnvironment(a.job), stdout, stderr
+	p.cmd.ExtraFiles = []*os.File{syslog}
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Credential: a.job.account.IDs()}
 	p.tree, err = t.processes.Start(p.cmd, func() (err error) {
 		serve, err = t.umbilical(p).StartChild(p.cmd, rpc.TaskDuty)

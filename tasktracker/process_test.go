@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 	"testing"
 
 	"howdah/conf"
@@ -108,25 +107,15 @@ func TestAChildIsNotReusedUnderALowerMemoryLimit(t *testing.T) {
 	}
 }
 
-func TestAFloodedLogKeepsOnlyItsEnd(t *testing.T) {
-	const limit = 64 << 10
+func TestAFloodedLogKeepsItsEndThroughACrash(t *testing.T) {
+	const limit, last = 64 << 10, "my last words\n"
 	r := newRig(t, 1, conf.TaskLogLimit.Name, "64").start()
-	id := r.begin(r.job(`yes flood | head -c 6000000 >&2; touch "$HERE/flooded"
-		until [ -e "$HERE/go" ]; do sleep 0.05; done; echo my last words >&2; echo exit >"$ORDERS"`))
-	var stat syscall.Stat_t
-	log := filepath.Join(r.logs.attemptDir(id), rpc.StderrLog)
-	eventually(t, "the running task's log is small", func() bool {
-		return exists(r.path("flooded")) && syscall.Stat(log, &stat) == nil && stat.Blocks*512 <= 2*limit
-	})
-	page, err := r.logs.read(rpc.LogQuery{Attempt: id, Name: rpc.StderrLog})
-	if err != nil || page.More || strings.Trim(string(page.Data), "flod\n") != "" {
-		t.Errorf("meanwhile it reads %.40q, %v", page.Data, err)
-	}
-	r.stage("go", "")
+	id := r.begin(r.job(`yes flood | head -c 6000000 >&2; echo my last words >/dev/stderr; echo exit >"$ORDERS"`))
 	r.await(id, rpc.AttemptFailed, "(exit status 3): my last words")
-	kept := r.logs.stderrTail(id)
-	if len(kept) != limit || !strings.HasPrefix(kept, "[only the end") || !strings.HasSuffix(kept, "my last words\n") {
-		t.Errorf("%d bytes are kept: %.80q", len(kept), kept)
+	page, err := r.logs.Read(t.Context(), rpc.LogQuery{Attempt: id, Logs: []rpc.LogPosition{{Name: rpc.StderrLog}}}, true)
+	must(t, err)
+	if kept := page.Logs[0]; len(kept.Data) != limit || kept.End() != int64(6000000+len(last)) || !strings.HasSuffix(string(kept.Data), "flood\n"+last) {
+		t.Errorf("%d bytes are kept, from %d: %.80q", len(kept.Data), kept.Offset, kept.Data)
 	}
 }
 

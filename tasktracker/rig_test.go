@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"howdah/conf"
 	"howdah/rpc"
 )
 
@@ -95,6 +96,7 @@ type rig struct {
 func newRig(t *testing.T, diskCount int, settings ...string) *rig {
 	t.Parallel()
 	r := &rig{t: t, dir: t.TempDir(), results: map[rpc.AttemptID]rpc.AttemptReport{}}
+	settings = append(settings, conf.TaskLogDir.Name, t.TempDir())
 	leader := new(rpc.Server)
 	rpc.Handle(leader, rpc.SendHeartbeat, r.answer)
 	var dirs []string
@@ -102,7 +104,7 @@ func newRig(t *testing.T, diskCount int, settings ...string) *rig {
 		dirs = append(dirs, filepath.Join(t.TempDir(), "disk"))
 	}
 	r.Tracker = trackerOn(t, dirs, leader, settings...)
-	r.embedded, r.logs.dir = false, t.TempDir()
+	r.embedded = false
 	r.info.MapSlots = 16
 	return r
 }
@@ -203,6 +205,12 @@ func (r *rig) awaitStatus(want string) {
 	})
 }
 
+func (r *rig) stderr(id rpc.AttemptID) string {
+	page, err := r.logs.Read(r.t.Context(), rpc.LogQuery{Attempt: id, Logs: []rpc.LogPosition{{Name: rpc.StderrLog}}}, true)
+	must(r.t, err)
+	return string(page.Logs[0].Data)
+}
+
 func (r *rig) read(name string) string {
 	content, _ := os.ReadFile(r.path(name)) // it may be yet to come
 	return string(content)
@@ -217,6 +225,13 @@ func (r *rig) living(name string) (pids []int) {
 		}
 	}
 	return pids
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {

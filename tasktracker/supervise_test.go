@@ -26,7 +26,7 @@ func TestATaskThatIsAliveButGetsNowhereTimesOutWithItsStacks(t *testing.T) {
 	hung := r.begin(job)
 	r.await(hung, rpc.AttemptFailed, "no progress for 2s", conf.TaskTimeout.Name)
 	// This program keeps to its first attempt's logs.
-	wantAll(t, r.logs.stderrTail(warm)+r.logs.stderrTail(hung), "SIGQUIT", "obeyPlans")
+	wantAll(t, r.stderr(warm)+r.stderr(hung), "SIGQUIT", "obeyPlans")
 }
 
 func TestALongMergeIsProgress(t *testing.T) {
@@ -157,7 +157,7 @@ func TestLocalisingTimesOutOnlyWhenNoBytesMove(t *testing.T) {
 		j := r.jobOf(t.Context(), launch)
 		j.source = files
 		localise := func() outcome {
-			a := &attempt{job: j, Assignment: rpc.Assignment{Launch: launch, LogDir: t.TempDir()}}
+			a := &attempt{job: j, Assignment: rpc.Assignment{Launch: launch}}
 			a.disk.Store(r.disks.All()[0])
 			r.update(a, func(*rpc.AttemptReport) { r.attempts[a.Attempt] = a })
 			work, abort := context.WithCancelCause(t.Context())

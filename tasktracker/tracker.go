@@ -21,6 +21,7 @@ import (
 	"howdah/rpc"
 	"howdah/tasktracker/disks"
 	"howdah/tasktracker/proctree"
+	"howdah/tasktracker/tasklog"
 )
 
 // gracePeriod is how long the tracker waits for what it has told to end. What is
@@ -35,7 +36,7 @@ type Tracker struct {
 	self      string // the path of howdah's own binary
 	disks     *disks.Set
 	processes *proctree.Owner
-	logs      taskLogs
+	logs      *tasklog.Keeper
 	expiry    time.Duration // how long the JobTracker takes to give up on a tracker
 	users     userPolicy
 	embedded  bool
@@ -86,7 +87,11 @@ func (t *Tracker) Run(ctx context.Context) error {
 	defer awaitWithGrace(services.Wait)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	services.Go(func() { t.expireLogs(ctx) })
+	// This outlasts ctx, to archive the logs of the attempts that the stop kills.
+	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopKeeping()
+	t.logs.Log = t.log
+	services.Go(func() { t.logs.Run(keeping, t.liveJobs) })
 	services.Go(func() { t.disks.Watch(ctx, t.noteDisks) })
 	if t.script != nil {
 		services.Go(func() { t.watchHealth(ctx) })
@@ -102,9 +107,7 @@ func (t *Tracker) Run(ctx context.Context) error {
 			t.log.WithError(cause).Warnf("turned away a connection from %s", from)
 		}}
 		server.HandleStream(rpc.ShuffleStream, t.serveShuffle)
-		rpc.Handle(server, rpc.GetTaskLog, func(_ context.Context, _ rpc.Peer, query rpc.LogQuery) (rpc.LogPage, error) {
-			return t.logs.read(query)
-		})
+		rpc.Handle(server, rpc.ServeTaskLog, t.serveLog)
 		rpc.Handle(server, rpc.CheckTracker, t.answerTrial)
 		services.Go(func() { server.Serve(ctx, t.listener, t.keys) })
 		defer t.leave()

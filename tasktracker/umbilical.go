@@ -20,7 +20,7 @@ func (t *Tracker) umbilical(p *process) *rpc.Server {
 		select {
 		case a := <-p.assigned:
 			p.current.Store(a)
-			p.latest.Store(&a.Attempt)
+			p.tap.Divert(a.logs)
 			a.beat()
 			t.setStatus(a, "")
 			return a.Assignment, nil
@@ -43,6 +43,14 @@ func (t *Tracker) umbilical(p *process) *rpc.Server {
 			return nil, errNoAttempt
 		}
 		return t.nextInputPage(ctx, a)
+	})
+	rpc.Handle(server, rpc.GetOwnLog, func(_ context.Context, _ rpc.Peer, name string) ([]byte, error) {
+		a := p.current.Load()
+		if a == nil {
+			return nil, errNoAttempt
+		}
+		p.tap.Drain()
+		return a.logs.Tail(name, rpc.LogPageSize), nil
 	})
 	rpc.Handle(server, rpc.FinishTask, func(_ context.Context, _ rpc.Peer, result rpc.TaskResult) (rpc.Empty, error) {
 		if p.current.Swap(nil) == nil {

@@ -27,7 +27,7 @@ func jobCommand() *cli.Command {
 		{"-config ID FILE", "write a job's settings, less its secrets, to a local file", saveJobConf},
 		{"-history [all] ID", "report on a job's failed attempts, or on all of them", printHistory},
 		{"-events ID FROM COUNT", "list the attempts that have ended, counting from 0", listEvents},
-		{"-logs ID [ATTEMPT]", "print the logs of a job's attempts, or of one", printLogs},
+		{"-logs ID [ATTEMPT] [OPTIONS]", "print the logs of a job's attempts, or of one; options: -follow, -tail BYTES, -log stdout|stderr|syslog", printLogs},
 		{"-list-attempt-ids ID KIND STATE", "list the MAP or REDUCE attempts that are pending, running, completed, failed or killed", listAttemptIDs},
 		{"-kill-task ATTEMPT", "end an attempt, to be run again", stopAttempt(false)},
 		{"-fail-task ATTEMPT", "likewise, and count it as a failure of its task", stopAttempt(true)},

@@ -1,124 +1,180 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"howdah/client"
-	"howdah/conf"
 	"howdah/rpc"
 )
 
-func printLogs(operands []string) (request, error) {
-	unwanted := func(rpc.AttemptStatus) bool { return false }
-	if len(operands) > 1 {
-		id, err := rpc.ParseAttemptID(operands[1])
-		if err != nil {
-			return nil, err
+// A logRequest is what follows -logs.
+type logRequest struct {
+	job     rpc.JobID
+	attempt *rpc.AttemptID // nil for all of the job's
+	names   []string
+	from    int64
+	follow  bool
+}
+
+func parseLogRequest(args []string) (r logRequest, err error) {
+	r.names = []string{rpc.StderrLog, rpc.StdoutLog, rpc.SystemLog}
+	var ids []string
+	for ; len(args) > 0; args = args[1:] {
+		switch option := strings.Replace(args[0], "--", "-", 1); {
+		case !strings.HasPrefix(option, "-"):
+			ids = append(ids, args[0])
+		case option == "-follow" || option == "-f":
+			r.follow = true
+		case option == "-log" && len(args) > 1 && slices.Contains(rpc.LogNames[:], args[1]):
+			r.names, args = args[1:2], args[1:]
+		case option == "-tail" && len(args) > 1:
+			size, err := strconv.ParseUint(args[1], 10, 63)
+			if err != nil || size == 0 {
+				return r, fmt.Errorf("-tail takes a number of bytes, not %q", args[1])
+			}
+			r.from, args = -int64(size), args[1:]
+		default:
+			return r, fmt.Errorf("cannot use %q; the options of -logs are -follow, -tail BYTES and -log stdout|stderr|syslog", strings.Join(args, " "))
 		}
-		unwanted = func(attempt rpc.AttemptStatus) bool { return attempt.ID != id }
 	}
-	return aboutJob(operands[0], func(ctx context.Context, s *session, job rpc.JobID) error {
+	return r, r.identify(ids)
+}
+
+// identify takes a job, an attempt, or both.
+func (r *logRequest) identify(ids []string) (err error) {
+	if len(ids) == 0 || len(ids) > 2 {
+		return errors.New("usage: howdah job -logs ID [ATTEMPT] [-follow] [-tail BYTES] [-log stdout|stderr|syslog]")
+	}
+	if last := ids[len(ids)-1]; len(ids) == 2 || strings.HasPrefix(last, "attempt_") {
+		id, err := rpc.ParseAttemptID(last)
+		if err != nil {
+			return err
+		}
+		if r.job, r.attempt = id.Task.Job, &id; len(ids) == 2 && ids[0] != r.job.String() {
+			return fmt.Errorf("%s is not an attempt of %q", id, ids[0])
+		}
+		return nil
+	}
+	if r.job, err = rpc.ParseJobID(ids[0]); err == nil && r.follow {
+		return fmt.Errorf("-follow needs an attempt; `howdah job -list-attempt-ids %s MAP running` lists some", r.job)
+	}
+	return err
+}
+
+func printLogs(operands []string) (request, error) {
+	r, err := parseLogRequest(operands)
+	if err != nil {
+		return nil, err
+	}
+	return aboutJob(r.job.String(), func(ctx context.Context, s *session, job rpc.JobID) error {
 		all, err := s.attempts(ctx, job)
 		if err != nil {
 			return err
 		}
-		attempts := slices.DeleteFunc(latestStates(all), unwanted)
-		if len(attempts) == 0 && len(operands) > 1 {
-			return rpc.Errorf(rpc.Refused, "%s has launched no %s; `howdah job -history all %[1]s` lists its attempts", job, operands[1])
+		attempts := latestStates(all)
+		if r.attempt == nil {
+			return s.writeJobLogs(ctx, r, attempts)
 		}
-		return s.writeLogs(ctx, attempts)
+		i := slices.IndexFunc(attempts, func(a rpc.AttemptStatus) bool { return a.ID == *r.attempt })
+		if i < 0 {
+			return rpc.Errorf(rpc.Refused, "%s has launched no %s; `howdah job -history all %[1]s` lists its attempts", job, r.attempt)
+		}
+		page, err := rpc.GetTaskLog.Call(ctx, s, r.query(attempts[i]))
+		if err != nil {
+			return err
+		}
+		return s.writeAttemptLogs(ctx, r, attempts[i], page)
 	})
 }
 
-// writeLogs goes on past a tracker that cannot be reached, and asks it no more.
-func (s *session) writeLogs(ctx context.Context, attempts []rpc.AttemptStatus) error {
-	trackers, err := s.taskTrackers(ctx)
-	if err != nil {
-		return err
+func (r logRequest) query(attempt rpc.AttemptStatus) rpc.LogQuery {
+	query := rpc.LogQuery{Attempt: attempt.ID, Tracker: attempt.Tracker}
+	for _, name := range r.names {
+		query.Logs = append(query.Logs, rpc.LogPosition{Name: name, Offset: r.from})
 	}
-	var failures []error
-	failed := map[string]bool{}
+	return query
+}
+
+// writeJobLogs goes on past a tracker whose logs cannot be had, and asks for them
+// no more. It only counts the attempts that have nothing to show and did not fail.
+func (s *session) writeJobLogs(ctx context.Context, r logRequest, attempts []rpc.AttemptStatus) error {
+	failures, silent := map[string]error{}, map[string]int{}
 	for _, attempt := range attempts {
-		if failed[attempt.Tracker] {
+		if failures[attempt.Tracker] != nil {
 			continue
 		}
-		err := errors.New("it is down, or not of this cluster any more")
-		if tracker, ok := trackers[attempt.Tracker]; ok {
-			err = s.writeAttemptLogs(ctx, tracker, attempt)
+		page, err := rpc.GetTaskLog.Call(ctx, s, r.query(attempt))
+		if err == nil && page.Empty() && attempt.State == rpc.AttemptSucceeded {
+			silent[page.Note]++
+		} else if err == nil {
+			err = s.writeAttemptLogs(ctx, r, attempt, page)
 		}
-		if err != nil {
-			failed[attempt.Tracker] = true
-			failures = append(failures, fmt.Errorf("cannot read the logs on %s: %w", attempt.Tracker, err))
-		}
-	}
-	for _, tracker := range trackers {
-		tracker.Close()
-	}
-	return errors.Join(failures...)
-}
-
-// taskTrackers returns a way to each by name. The workers file has those that the
-// leader has given up.
-func (s *session) taskTrackers(ctx context.Context) (map[string]*rpc.Client, error) {
-	cluster, err := rpc.GetCluster.Call(ctx, s, rpc.Empty{})
-	daemons, _ := s.conf.TaskTrackers() // a client's host need not have the list
-	for _, tracker := range cluster.TaskTrackers {
-		daemons = append(daemons, conf.Daemon{Name: tracker.Name, Address: tracker.Address})
-	}
-	trackers := map[string]*rpc.Client{}
-	for _, d := range daemons {
-		trackers[d.Name] = rpc.NewClient(d.Address, s.keys.Dialer(d.Address, rpc.RoleTaskTracker))
-	}
-	return trackers, err
-}
-
-func (s *session) writeAttemptLogs(ctx context.Context, tracker rpc.Caller, attempt rpc.AttemptStatus) error {
-	fmt.Fprintf(s.out, "Attempt: %s on %s, %s\n", attempt.ID, client.Printable(attempt.Tracker), stateName(attempt.State))
-	kept := false
-	for _, name := range []string{rpc.StderrLog, rpc.StdoutLog, rpc.SystemLog} {
-		err := s.writeLog(ctx, tracker, rpc.LogQuery{Attempt: attempt.ID, Name: name})
-		if err != nil && rpc.CodeOf(err) != rpc.NotFound {
+		if rpc.CodeOf(err) == rpc.Refused {
+			failures[attempt.Tracker] = err
+		} else if err != nil {
 			return err
 		}
-		kept = kept || err == nil
 	}
-	if !kept {
-		fmt.Fprintf(s.out, "It has no logs: it never started, or they have expired (%s).\n", conf.TaskLogRetention.Name)
+	for _, note := range slices.Sorted(maps.Keys(silent)) {
+		fmt.Fprintf(s.out, "Attempts that succeeded and have nothing to show: %d. %s\n", silent[note], client.Printable(note))
 	}
-	fmt.Fprintln(s.out)
+	var err error
+	for _, tracker := range slices.Sorted(maps.Keys(failures)) {
+		err = errors.Join(err, failures[tracker])
+	}
+	return err
+}
+
+// writeAttemptLogs goes on from the first page: to each log's end as it was then
+// or, when following, until the attempt has ended.
+func (s *session) writeAttemptLogs(ctx context.Context, r logRequest, attempt rpc.AttemptStatus, page rpc.LogPage) (err error) {
+	w := newLogWriter(s, r.attempt != nil && len(r.names) == 1)
+	defer w.close()
+	w.heading("Attempt: %s on %s, %s", attempt.ID, client.Printable(attempt.Tracker), stateName(attempt.State))
+	if page.Note != "" {
+		w.remark("%s", client.Printable(page.Note))
+	}
+	query := r.query(attempt)
+	if r.follow {
+		return s.followLogs(ctx, w, query, page)
+	}
+	for i, position := range query.Logs {
+		part, size := page.Logs[i], page.Logs[i].Size
+		for position = w.write(position, part); position.Offset < size && len(part.Data) > 0; position = w.write(position, part) {
+			query.Logs = []rpc.LogPosition{position}
+			next, err := rpc.GetTaskLog.Call(ctx, s, query)
+			if err != nil {
+				return err
+			}
+			if part = next.Logs[0]; len(part.Data) == 0 {
+				return rpc.Errorf(rpc.Refused, "the rest of the %s of %s is out of reach: %s", position.Name, attempt.ID, client.Printable(next.Note))
+			}
+		}
+	}
 	return nil
 }
 
-// writeLog leaves an empty log out.
-func (s *session) writeLog(ctx context.Context, tracker rpc.Caller, query rpc.LogQuery) error {
-	for {
-		page, err := rpc.GetTaskLog.Call(ctx, tracker, query)
-		if err != nil || query.Offset == 0 && len(page.Data) == 0 {
+func (s *session) followLogs(ctx context.Context, w *logWriter, query rpc.LogQuery, page rpc.LogPage) (err error) {
+	query.Park = true
+	for told := page.Note; ; {
+		if page.Note != told && page.Note != "" {
+			w.remark("%s", client.Printable(page.Note))
+			told = page.Note
+		}
+		for i, part := range page.Logs {
+			query.Logs[i] = w.write(query.Logs[i], part)
+		}
+		if err := s.out.Flush(); err != nil || !page.Running && page.Empty() {
 			return err
 		}
-		if query.Offset == 0 {
-			fmt.Fprintf(s.out, "LogType:%s\n", query.Name)
+		if page, err = rpc.GetTaskLog.Call(ctx, s, query); err != nil {
+			return err
 		}
-		// A line that is cut off, perhaps within a character, starts the next page.
-		if end := bytes.LastIndexByte(page.Data, '\n'); page.More && end >= 0 {
-			page.Data = page.Data[:end+1]
-		}
-		for line := range strings.Lines(string(page.Data)) {
-			fields := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-			for i := range fields {
-				fields[i] = client.Printable(fields[i])
-			}
-			fmt.Fprintln(s.out, strings.Join(fields, "\t"))
-		}
-		if !page.More {
-			fmt.Fprintf(s.out, "End of LogType:%s\n", query.Name)
-			return nil
-		}
-		query.Offset += int64(len(page.Data))
 	}
 }

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/mattn/go-isatty"
 	"github.com/urfave/cli/v2"
 
 	"howdah/conf"
@@ -26,7 +28,7 @@ const (
 // A verb is one form of `job`, `queue` or `mradmin`.
 type verb struct {
 	// form is the verb and its operands. A word in brackets is optional, and one
-	// that is not in capitals stands for itself.
+	// that is not in capitals stands for itself. With [OPTIONS], bind checks it all.
 	form    string
 	meaning string
 	bind    binder
@@ -43,6 +45,8 @@ type session struct {
 	conf *conf.Config
 	out  *bufio.Writer
 	log  io.Writer
+	// onTerminal says that out is one.
+	onTerminal bool
 }
 
 func verbCommand(name, usage string, verbs []verb) *cli.Command {
@@ -78,7 +82,8 @@ func runVerb(cmd *cli.Context, verbs []verb) error {
 	}
 	defer account.Close()
 
-	s := &session{account, c, bufio.NewWriter(cmd.App.Writer), cmd.App.ErrWriter}
+	stdout, isFile := cmd.App.Writer.(*os.File)
+	s := &session{account, c, bufio.NewWriter(cmd.App.Writer), cmd.App.ErrWriter, isFile && isatty.IsTerminal(stdout.Fd())}
 	if err = do(cmd.Context, s); rpc.CodeOf(err) == rpc.Refused {
 		err = cli.Exit(err, refusalExit)
 	}
@@ -91,7 +96,7 @@ func bindVerb(cmd *cli.Context, verbs []verb, args []string) (request, error) {
 	}
 	for _, v := range verbs {
 		switch form := strings.Fields(v.form); {
-		case fits(form, args):
+		case fits(form, args), form[0] == args[0] && slices.Contains(form, "[OPTIONS]"):
 			return v.bind(args[1:])
 		case form[0] == args[0]:
 			return nil, fmt.Errorf("usage: %s %s", cmd.Command.HelpName, v.form)

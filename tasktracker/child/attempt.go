@@ -28,14 +28,12 @@ type attempt struct {
 func (a *attempt) run(ctx context.Context) rpc.TaskResult {
 	startCPU := cpuTime()
 	if err := a.perform(ctx); err != nil {
-		a.logf("%s failed: %v", a.Attempt, err)
 		return rpc.TaskResult{
 			Failure:     rpc.ClipDiagnostic(cmp.Or(err.Error(), "an error with no message")),
 			Fatal:       errors.Is(err, text.ErrBadInput) || spoilsOutput(err),
 			LostOutputs: a.result.LostOutputs,
 		}
 	}
-	a.logf("%s succeeded", a.Attempt)
 	if kind := a.Attempt.Task.Kind; kind == rpc.MapTask || kind == rpc.ReduceTask {
 		a.CountOwn(rpc.FrameworkGroup, "CPU time spent (ms)", (cpuTime() - startCPU).Milliseconds())
 	}
@@ -45,10 +43,9 @@ func (a *attempt) run(ctx context.Context) rpc.TaskResult {
 
 func (a *attempt) perform(ctx context.Context) (err error) {
 	defer recoverInto(&err)
-	if err := a.enter(a.Assignment); err != nil {
+	if err := enter(a.Assignment); err != nil {
 		return err
 	}
-	a.logf("%s starts", a.Attempt)
 	if err := a.loadPlan(a.PlanPath); err != nil {
 		return err
 	}

@@ -7,14 +7,11 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"os"
 	"path/filepath"
 	"runtime"
 	"syscall"
-
-	"golang.org/x/sys/unix"
+	"time"
 
 	"howdah/conf"
 	"howdah/rpc"
@@ -58,7 +55,8 @@ func Run(tracker *rpc.Parent, findJob FindJob) {
 	defer runtime.KeepAlive(ballast)
 
 	ctx := context.Background()
-	c := &child{tracker: tracker, findJob: findJob}
+	c := &child{tracker: tracker, findJob: findJob, syslog: os.NewFile(rpc.SystemLogFD, rpc.SystemLog)}
+	syscall.CloseOnExec(rpc.SystemLogFD)
 	for {
 		assignment, err := rpc.GetTask.Call(ctx, tracker, rpc.Empty{})
 		if err == nil && c.files == nil {
@@ -66,7 +64,7 @@ func Run(tracker *rpc.Parent, findJob FindJob) {
 		}
 		if err == nil {
 			assignment.Storage = nil // the job's code has no use for the credentials themselves
-			result := (&attempt{child: c, Task: Task{Assignment: assignment}}).run(ctx)
+			result := (&attempt{child: c, Task: Task{Assignment: assignment, parent: tracker}}).run(ctx)
 			_, err = rpc.FinishTask.Call(ctx, tracker, result)
 		}
 		if err != nil {
@@ -83,36 +81,14 @@ func die() {
 	os.Exit(1)
 }
 
-// enter points the process's output and working directory at an attempt's.
-func (c *child) enter(a rpc.Assignment) error {
-	open := func(name string) (*os.File, error) {
-		return os.OpenFile(filepath.Join(a.LogDir, name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	}
-	for fd, name := range map[int]string{syscall.Stdout: rpc.StdoutLog, syscall.Stderr: rpc.StderrLog} {
-		file, err := open(name)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(unix.Dup2(int(file.Fd()), fd), file.Close()); err != nil {
-			return err
-		}
-	}
-	if c.syslog != nil {
-		c.syslog.Close()
-	}
-	var err error
-	if c.syslog, err = open(rpc.SystemLog); err != nil {
-		return err
-	}
+// enter moves the process to an attempt's working directory.
+func enter(a rpc.Assignment) error {
 	return errors.Join(os.Chdir(a.WorkDir), os.Setenv("TMPDIR", a.WorkDir))
 }
 
 func (c *child) logf(format string, args ...any) {
-	var to io.Writer = os.Stderr
-	if c.syslog != nil {
-		to = c.syslog
-	}
-	log.New(to, "", log.LstdFlags|log.Lmicroseconds).Printf(format, args...)
+	line := fmt.Appendf(time.Now().AppendFormat(nil, rpc.SystemLogTime), format, args...)
+	_, _ = c.syslog.Write(append(line, '\n')) // it fails only if the tracker is gone
 }
 
 func (c *child) loadPlan(path string) error {

@@ -48,12 +48,21 @@ type Task struct {
 	// Load is for a Reduce to fill in, so that the client can name hot keys.
 	Load rpc.ReduceLoad
 
+	parent *rpc.Parent // nil outside a tracker's child
 	beaten atomic.Bool
 
 	mu       sync.Mutex
 	counters map[rpc.CounterName]*int64
 	status   string
 	measure  func() float64 // of the progress; nil before there is any
+}
+
+// Log returns the end of one of the attempt's logs.
+func (t *Task) Log(name string) ([]byte, error) {
+	if t.parent == nil {
+		return nil, nil
+	}
+	return rpc.GetOwnLog.Call(t.Context, t.parent, name)
 }
 
 // Beat shows that the attempt is getting somewhere, and not merely alive. It is

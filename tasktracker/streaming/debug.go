@@ -1,6 +1,7 @@
 package streaming
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -31,8 +32,8 @@ func debugged(task *child.Task, script conf.Key[string], failure error) error {
 	return fmt.Errorf("%w\nthe debug script said:\n%s", failure, strings.TrimSpace(said))
 }
 
-// runDebugScript gives it Hadoop's arguments: the attempt's stdout, stderr and
-// syslog, and its settings.
+// runDebugScript gives it Hadoop's arguments: copies of the attempt's stdout, stderr
+// and syslog, and its settings.
 func runDebugScript(task *child.Task, words []string) (said string, err error) {
 	settings := filepath.Join(task.ScratchDir, "job.xml")
 	text, err := conf.SiteXML(settingsOf(task))
@@ -42,8 +43,13 @@ func runDebugScript(task *child.Task, words []string) (said string, err error) {
 	if err != nil {
 		return "", err
 	}
-	for _, log := range []string{rpc.StdoutLog, rpc.StderrLog, rpc.SystemLog} {
-		words = append(words, filepath.Join(task.LogDir, log))
+	for _, name := range rpc.LogNames {
+		path := filepath.Join(task.ScratchDir, name)
+		log, err := task.Log(name)
+		if err = errors.Join(err, os.WriteFile(path, log, 0o600)); err != nil {
+			return "", err
+		}
+		words = append(words, path)
 	}
 	found, err := prepare(append(words, settings), environment(task), task.WorkDir)
 	if err != nil {

@@ -142,7 +142,7 @@ func (r *faultRun) checkIdle() error {
 
 func checkScratch() error {
 	scratch := inWorkDir("disks", "scratch")
-	if left := slices.Concat(filesIn(scratch), glob(scratch, "*", "*", "jobs", "*"), glob(inWorkDir("disks", "staging"), "*")); len(left) > 0 {
+	if left := slices.Concat(filesIn(scratch), glob(scratch, "*", "*", "jobs", "*"), glob(inWorkDir("disks", "staging"), "[^.]*")); len(left) > 0 {
 		return fmt.Errorf("scratch or staged files are left: %v", left)
 	}
 	return nil

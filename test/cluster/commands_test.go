@@ -52,13 +52,13 @@ func TestSteeringAndInspectingAJob(t *testing.T) {
 	wantAll(t, c.read("job.xml"), "<value>&lt;a&amp;b&gt;</value>", "<name>db.password</name>\n    <value>&lt;redacted&gt;")
 	c.ask("-conf", "job.xml", "-list")
 
-	// Longer than a page, so that a character straddles the page's end.
+	// Longer than a page.
 	log := strings.Repeat("ééé\tx\n", 150_000)
 	c.write(confDir+"/logs/userlogs/"+job.id+"/"+held+"2/stderr", log+"\x1b[2J")
-	if got := c.ask("-logs", job.id, held+"2"); !strings.Contains(got, "LogType:stderr\n"+log+"\ufffd[2J\nEnd of LogType:stderr\n") {
+	if got := c.ask("-logs", job.id, held+"2"); !strings.Contains(got, "LogType:stderr\n"+log+"\x1b[2J\nEnd of LogType:stderr\n") {
 		t.Errorf("the log is %.200q ... %q", got, got[max(len(got)-200, 0):])
 	}
-	wantAll(t, c.ask("-logs", job.id), "Attempt: "+held+"0 on tasktracker-1, KILLED\n", "Attempt: "+prefix+"_r_000001_0 ")
+	wantAll(t, c.ask("-logs", job.id), "Attempt: "+held+"0 on tasktracker-1, KILLED\n", "Attempts that succeeded and have nothing to show: ")
 
 	wantEqual(t, "active", []string{c.ask("-list-active-trackers")}, "tracker_"+c.address("tasktracker-1")+"\n")
 	wantEqual(t, "blacklisted", []string{c.ask("-list-blacklisted-trackers")}, "")
@@ -69,7 +69,7 @@ func TestSteeringAndInspectingAJob(t *testing.T) {
 	wantAll(t, c.howdah("job", "-wait", "job_202001010000_0009").exits(255), "Could not find job job_202001010000_0009\n")
 
 	c.crash("tasktracker-1")
-	c.howdah("job", "-logs", job.id).fails("cannot read the logs on tasktracker-1")
+	c.howdah("job", "-logs", job.id).fails("tasktracker-1 is gone or silent, and no other")
 }
 
 // inTerminal starts howdah as a terminal's foreground job, and returns once it is

@@ -107,9 +107,9 @@ func TestSetupSurvivesItsLeader(t *testing.T) {
 	wantEqual(t, "setup attempts", c.attemptsOf(job, "_s_"), "_s_000000_0")
 }
 
-// attemptsOf returns the ends of the ids of the attempts that left logs.
+// attemptsOf returns the ends of the ids of the attempts that were launched.
 func (c *cluster) attemptsOf(job *heldJob, kind string) (ends []string) {
-	for _, name := range c.list(confDir + "/logs/userlogs/" + job.id) {
+	for name := range strings.FieldsSeq(c.ask("-history", "all", job.id)) {
 		if at := strings.Index(name, kind); at >= 0 {
 			ends = append(ends, name[at:])
 		}
@@ -144,10 +144,11 @@ func TestTasksRunOnWithoutAQuorum(t *testing.T) {
 			c.crash(name)
 		}
 	}
+	attempt := filepath.Base(filepath.Dir(c.read("gate.reached")))
 	c.write("gate", "")
 	c.eventually("the map has finished", func() bool {
-		attempt := filepath.Base(filepath.Dir(c.read("gate.reached")))
-		return strings.Contains(c.read(filepath.Join(confDir, "logs/userlogs", job.id, attempt, "syslog")), "succeeded")
+		outputs, _ := filepath.Glob(c.path(confDir, "local/*/jobs/*", attempt+".out"))
+		return len(outputs) > 0
 	})
 	c.wantAbsent("out/_SUCCESS")
 	c.startAll()
