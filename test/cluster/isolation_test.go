@@ -165,7 +165,7 @@ func TestAsRootCheckFindsStagingThatIsNotShared(t *testing.T) {
 	}
 	user := c.user("daemon")
 	c.eventually("the first tracker has joined", func() bool { return strings.Contains(c.howdah("admin", "status").succeeds(), "active") })
-	wantAll(t, user.howdah("admin", "check").exits(1), "tasktracker-1: ok", "tasktracker-2: it has not joined")
+	wantAll(t, c.howdah("admin", "check").exits(1), "tasktracker-1: ok", "tasktracker-2: it has not joined")
 
 	c.start("/usr/bin/unshare", "--mount", "sh", "-c", `mount -t tmpfs apart "$1" && exec "$0" start tasktracker-2`,
 		installed("howdah-daemon.sh"), confDir+"/staging").succeeds()
