@@ -60,7 +60,7 @@ func (c *pickyCluster) submitJob() error {
 // run has each tracker beat once a second.
 func (c *pickyCluster) run(seconds int) {
 	for range seconds {
-		c.clock.now = c.clock.now.Add(time.Second)
+		c.now = c.now.Add(time.Second)
 		c.Tick()
 		for i, tracker := range c.trackers {
 			beat := &tracker.beat
