@@ -13,6 +13,7 @@ import (
 
 	"howdah/rpc"
 	"howdah/tasktracker/account"
+	"howdah/tasktracker/proctree"
 )
 
 // newRootRig is a tracker that switches users. Anyone may write in its directory.
@@ -22,7 +23,8 @@ func newRootRig(t *testing.T) *rig {
 	}
 	r := newRig(t, 1)
 	r.users = userPolicy{own: rpc.RootUser, switches: true}
-	must(t, exec.Command("install", r.self, r.path("howdah")).Run())
+	_, err := proctree.Output(exec.Command("install", r.self, r.path("howdah")))
+	must(t, err)
 	r.self = r.path("howdah")
 	for _, dir := range []string{filepath.Dir(r.dir), filepath.Dir(r.disks.All()[0].Dir)} {
 		must(t, os.Chmod(dir, 0o755))

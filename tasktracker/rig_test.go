@@ -1,7 +1,6 @@
 package tasktracker
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -18,6 +17,7 @@ import (
 
 	"howdah/conf"
 	"howdah/rpc"
+	"howdah/tasktracker/proctree"
 )
 
 // The test binary is also the job's program.
@@ -219,8 +219,8 @@ func (r *rig) read(name string) string {
 // living returns those of the processes listed in a file that still run.
 func (r *rig) living(name string) (pids []int) {
 	for word := range strings.FieldsSeq(r.read(name)) {
-		state, _ := exec.Command("ps", "-o", "stat=", "-p", word).Output() // it fails if there is none
-		if pid, _ := strconv.Atoi(word); len(state) > 0 && !bytes.Contains(state, []byte("Z")) {
+		state, _ := proctree.Output(exec.Command("ps", "-o", "stat=", "-p", word)) // it fails if there is none
+		if pid, _ := strconv.Atoi(word); len(state) > 0 && !strings.Contains(state, "Z") {
 			pids = append(pids, pid)
 		}
 	}

@@ -106,6 +106,8 @@ func startUnmarked(start func() error) error {
 }
 
 // Output runs a brief command that belongs to no tree, and returns what it prints.
+// In a process that starts other accounts' trees, one started any other way might
+// inherit a mark, and be killed with its tree.
 func Output(cmd *exec.Cmd) (string, error) {
 	var said strings.Builder
 	cmd.Stdout = &said
