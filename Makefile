@@ -12,6 +12,7 @@
 # make failover, saturation, straggler, soak    the measurements of reliability, which need the same
 # make store-fixture    keep a JobTracker's state in today's format, for later versions to open
 # make load       simulated trackers on real JobTrackers; SCENARIOS, TRACKERS, MAPS and RATE vary it; needs Linux
+# make fuzz       fuzz each of howdah's own parsers for FUZZTIME; `make test` runs only their seeds
 # make lint       golangci-lint, go vet and shellcheck
 # make install    into PREFIX: the binary, the scripts, the job API's source, and a HADOOP_HOME
 # make dist       tarballs of that, with static binaries, for each of PLATFORMS, in dist/
@@ -90,6 +91,13 @@ clients:
 interop:
 	test/interop/peers/install.sh "$(INTEROP)"
 	HOWDAH_INTEROP_DIR=$$(cd "$(INTEROP)" && pwd) go test -count=1 -tags interop -run "$(RUN)" ./test/interop
+
+# Go fuzzes one target at a time.
+.PHONY: fuzz
+fuzz:
+	grep -rHo --include fuzz_test.go '^func Fuzz[A-Za-z0-9]*' . | while IFS=': ' read -r file _ name; do \
+		go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime "$(or $(FUZZTIME),10s)" </dev/null; \
+	done
 
 lint:
 	golangci-lint run
