@@ -28,6 +28,8 @@ type Client struct {
 	StagingDir string
 	// OneHost says that the cluster has no nearer and farther TaskTrackers.
 	OneHost bool
+	// Pages is the address of the cluster's web pages, if it has any.
+	Pages string
 	// Log takes the lines that tell how a job is doing.
 	Log io.Writer
 	// Terminal, if set, is the Log too, and shows bars and a summary in place of

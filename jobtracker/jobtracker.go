@@ -8,6 +8,7 @@
 //	dispatch   the leader's decisions, which are as deterministic as the state
 //	leader     calls in and log entries out, for the length of one term
 //	access     who may do what, and the record of what they did
+//	web        the pages, and the same data as JSON
 package jobtracker
 
 import (
@@ -21,6 +22,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/sirupsen/logrus"
 
 	"howdah/conf"
@@ -28,6 +30,7 @@ import (
 	"howdah/jobtracker/dispatch"
 	"howdah/jobtracker/leader"
 	"howdah/rpc"
+	"howdah/rpc/httpport"
 	"howdah/store/journal"
 	"howdah/store/journal/history"
 )
@@ -44,6 +47,8 @@ type JobTracker struct {
 	server   *rpc.Server
 	listener net.Listener // nil if it is embedded
 	keys     *rpc.Credentials
+	site     *httpport.Site
+	appends  prometheus.Histogram
 	audit    *access.Audit
 	// revokedFile has a copy of the revocations.
 	revokedFile string
@@ -100,6 +105,9 @@ func (jt *JobTracker) open(c *conf.Config, options journal.Options) (err error) 
 	if err := jt.openReplica(history.Open, dir); err != nil {
 		return err
 	}
+	if err := jt.openSite(c, options.Self); err != nil {
+		return err
+	}
 	jt.journal, err = journal.Start(options, store, journal.NewNetwork(options, jt.server, jt.keys), jt.replica)
 	return err
 }
@@ -128,7 +136,7 @@ func OpenEmbedded(c *conf.Config, scratchDir string, log logrus.FieldLogger) (*J
 
 func newJobTracker(c *conf.Config, self conf.Daemon, members []conf.Daemon, log logrus.FieldLogger) (*JobTracker, journal.Options) {
 	jt := &JobTracker{
-		members: members, log: log, office: newOffice(), policy: access.NewPolicy(),
+		members: members, log: log, office: newOffice(), policy: access.NewPolicy(), appends: newAppendTimes(),
 		options: leader.Options{Name: self.Name, Options: dispatch.Options{RetainedJobs: conf.RetainedJobs.Get(c), Log: log}},
 	}
 	jt.server = jt.newServer()
@@ -159,8 +167,9 @@ func (jt *JobTracker) Run(ctx context.Context) error {
 	var server sync.WaitGroup
 	if jt.listener != nil {
 		jt.log.Infof("%s is listening on %s", jt.options.Name, jt.listener.Addr())
+		jt.log.Infof("its web pages are at %s/; `howdah web %s` logs you in", jt.site.Self.Pages(), jt.options.Name)
 		jt.logSharing()
-		server.Go(func() { jt.server.Serve(serving, jt.listener, jt.keys) })
+		server.Go(func() { jt.server.Serve(serving, jt.site.Share(jt.listener), jt.keys) })
 		server.Go(func() { jt.followSharing(serving) })
 	}
 	err := jt.journal.Lead(ctx, jt.lead)
@@ -179,7 +188,7 @@ func (jt *JobTracker) lead(ctx context.Context, term *journal.Term) {
 	options := jt.options
 	jt.sharing.mu.Lock()
 	options.Sharing = jt.sharing.rules
-	l := leader.New(options, term, jt.replica.clone(), jt.replica.history)
+	l := leader.New(options, timedTerm{term, jt.appends}, jt.replica.clone(), jt.replica.history)
 	jt.office.set(l)
 	jt.sharing.mu.Unlock()
 	jt.log.Infof("%s leads, in term %d", jt.options.Name, term.Number())

@@ -59,3 +59,18 @@ type TaskTrackerStatus struct {
 	Unhealthy   string `json:"unhealthy,omitempty"`
 	Blacklisted string `json:"blacklisted,omitempty"`
 }
+
+// State sums the tracker up in a word, and says why if it is not active.
+func (t TaskTrackerStatus) State() (state, reason string) {
+	switch {
+	case t.Unhealthy != "" && t.Blacklisted != "":
+		return "unhealthy,blacklisted", t.Unhealthy + "; " + t.Blacklisted
+	case t.Unhealthy != "":
+		return "unhealthy", t.Unhealthy
+	case t.Blacklisted != "":
+		return "blacklisted", t.Blacklisted
+	case !t.Heard:
+		return "awaited", ""
+	}
+	return "active", ""
+}

@@ -103,6 +103,7 @@ func (c *Credentials) Dialer(address string, role Role) Dialer {
 		Config: &tls.Config{
 			MinVersion:           tls.VersionTLS13,
 			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return c.Certificate() },
+			NextProtos:           []string{Protocol},
 			RootCAs:              c.trusted,
 			ServerName:           role.serverName(),
 		},

@@ -12,15 +12,16 @@ const (
 	doorPatience = 100 * time.Millisecond
 )
 
-// A door bounds the TLS handshakes that are under way. Go runs goroutines in turn,
+// A Door bounds the TLS handshakes that are under way. Go runs goroutines in turn,
 // so thousands of them would keep Raft waiting for longer than its lease. The rest
 // of a crowd waits in the kernel's backlog, at no cost.
-type door chan struct{}
+type Door chan struct{}
 
-func newDoor() door { return make(door, doorWidth) }
+// NewDoor returns an empty Door.
+func NewDoor() Door { return make(Door, doorWidth) }
 
-// enter waits for a place, and returns the function that gives it up.
-func (d door) enter() (through func()) {
+// Enter waits for a place, and returns the function that gives it up.
+func (d Door) Enter() (through func()) {
 	d <- struct{}{}
 	leave := sync.OnceFunc(func() { <-d })
 	overdue := time.AfterFunc(doorPatience, leave)

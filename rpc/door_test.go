@@ -8,13 +8,13 @@ import (
 
 func TestFullDoorOpensWhenOneIsThroughOrHasStalled(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		door, start := newDoor(), time.Now()
-		time.AfterFunc(time.Millisecond, door.enter())
+		door, start := NewDoor(), time.Now()
+		time.AfterFunc(time.Millisecond, door.Enter())
 		for range doorWidth - 1 {
-			door.enter()
+			door.Enter()
 		}
 		for _, want := range []time.Duration{time.Millisecond, doorPatience} {
-			if door.enter(); time.Since(start) != want {
+			if door.Enter(); time.Since(start) != want {
 				t.Errorf("entered after %v, want %v", time.Since(start), want)
 			}
 		}

@@ -91,7 +91,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, keys *Credent
 	context.AfterFunc(ctx, func() { listener.Close() })
 	s.keys.Store(keys)
 	config := keys.ServerConfig()
-	for door := newDoor(); ; {
+	for door := NewDoor(); ; {
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
@@ -100,7 +100,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, keys *Credent
 			_ = Pause(ctx, acceptPause)
 			continue
 		}
-		through := door.enter()
+		through := door.Enter()
 		conns.Go(func() {
 			if err := s.serveTLS(ctx, tls.Server(conn, config), through); err != nil && ctx.Err() == nil {
 				s.reject(conn.RemoteAddr(), err)

@@ -143,6 +143,7 @@ func (t *Tracker) finish(a *attempt, end outcome) {
 		log.Debug("succeeded")
 	}
 	a.report = report
+	t.ended[a.Attempt.Task.Kind][report.State]++
 	t.vacate(a)
 	// While a queue keeps the slots busy, successes are reported many at a time.
 	if t.untold++; report.State != rpc.AttemptSucceeded || t.untold > len(t.queue) {

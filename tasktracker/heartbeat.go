@@ -39,6 +39,9 @@ func (t *Tracker) live(ctx context.Context) error {
 			err = t.admitTerm(reply.Term)
 		}
 
+		if !interrupted {
+			t.inTouch.Store(err == nil && !reply.Reinitialise)
+		}
 		switch {
 		case interrupted:
 		case rpc.CodeOf(err) == rpc.Refused && !joined:

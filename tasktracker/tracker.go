@@ -52,6 +52,8 @@ type Tracker struct {
 	sockets chan struct{}
 	// fetchers counts the connections that other trackers' reduces have open.
 	fetchers atomic.Int64
+	// inTouch says that a leader answered the latest heartbeat.
+	inTouch atomic.Bool
 	// trials has the names of the users who have one under way.
 	trials sync.Map
 
@@ -70,6 +72,7 @@ type Tracker struct {
 	queue []*attempt
 	// untold counts the attempts that have ended since the latest heartbeat.
 	untold int
+	ended  tallies
 	// interrupt abandons the heartbeat in flight, so that the next goes out now.
 	interrupt context.CancelFunc
 }
@@ -109,7 +112,7 @@ func (t *Tracker) Run(ctx context.Context) error {
 		server.HandleStream(rpc.ShuffleStream, t.serveShuffle)
 		rpc.Handle(server, rpc.ServeTaskLog, t.serveLog)
 		rpc.Handle(server, rpc.CheckTracker, t.answerTrial)
-		services.Go(func() { server.Serve(ctx, t.listener, t.keys) })
+		services.Go(func() { server.Serve(ctx, t.share(), t.keys) })
 		defer t.leave()
 	}
 

@@ -99,7 +99,7 @@ func writeClusterStatus(w io.Writer, status rpc.ClusterStatus, workers []conf.Da
 	}
 	fmt.Fprint(table, "\nTASKTRACKER\tADDRESS\tSTATE\tRACK\tMAPS\tREDUCES\n")
 	for _, t := range status.TaskTrackers {
-		state, _ := trackerState(t)
+		state, _ := t.State()
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d/%d\t%d/%d\n",
 			t.Name, client.Printable(t.Address), state, client.Printable(t.Rack),
 			t.RunningMaps, t.MapSlots, t.RunningReduces, t.ReduceSlots)
@@ -110,7 +110,7 @@ func writeClusterStatus(w io.Writer, status rpc.ClusterStatus, workers []conf.Da
 		}
 	}
 	for _, t := range status.TaskTrackers {
-		if state, reason := trackerState(t); reason != "" {
+		if state, reason := t.State(); reason != "" {
 			fmt.Fprintf(table, "\n%s is %s: %s\n", t.Name, state, client.Printable(reason))
 		}
 	}
@@ -118,20 +118,6 @@ func writeClusterStatus(w io.Writer, status rpc.ClusterStatus, workers []conf.Da
 		fmt.Fprintf(table, "\nNotice: %s\n", notice)
 	}
 	return table.Flush()
-}
-
-func trackerState(t rpc.TaskTrackerStatus) (state, reason string) {
-	switch {
-	case t.Unhealthy != "" && t.Blacklisted != "":
-		return "unhealthy,blacklisted", t.Unhealthy + "; " + t.Blacklisted
-	case t.Unhealthy != "":
-		return "unhealthy", t.Unhealthy
-	case t.Blacklisted != "":
-		return "blacklisted", t.Blacklisted
-	case !t.Heard:
-		return "awaited", ""
-	}
-	return "active", ""
 }
 
 func printDaemons(cmd *cli.Context, c *conf.Config) error {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"os/signal"
@@ -31,15 +30,15 @@ type daemonKind struct {
 	open       func(c *conf.Config, name string, log logrus.FieldLogger) (daemon, error)
 }
 
-func jobTrackerCommand() *cli.Command {
-	return daemonKind{
-		title:      "JobTracker",
-		configured: configuredJobTrackers,
-		open: func(c *conf.Config, name string, log logrus.FieldLogger) (daemon, error) {
-			return jobtracker.Open(c, name, log)
-		},
-	}.command()
+var jobTrackerKind = daemonKind{
+	title:      "JobTracker",
+	configured: configuredJobTrackers,
+	open: func(c *conf.Config, name string, log logrus.FieldLogger) (daemon, error) {
+		return jobtracker.Open(c, name, log)
+	},
 }
+
+func jobTrackerCommand() *cli.Command { return jobTrackerKind.command() }
 
 func taskTrackerCommand() *cli.Command {
 	return daemonKind{
@@ -123,6 +122,9 @@ func (kind daemonKind) start(cmd *cli.Context, name string) (daemon, error) {
 		return nil, err
 	}
 	log := newLogger(cmd.App.ErrWriter, level)
+	if conf.LogFormat.Get(c) == "json" {
+		log.SetFormatter(&logrus.JSONFormatter{TimestampFormat: logTimeLayout, DisableHTMLEscape: true})
+	}
 	opened, err := kind.open(c, name, log)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -162,13 +164,4 @@ func (kind daemonKind) choose(c *conf.Config, name string) (string, error) {
 		return "", fmt.Errorf("several %ss are configured; name one of %s", kind.title, strings.Join(names, ", "))
 	}
 	return names[0], nil
-}
-
-// newLogger returns a logger that writes plain key=value lines.
-func newLogger(w io.Writer, level logrus.Level) *logrus.Logger {
-	log := logrus.New()
-	log.SetOutput(w)
-	log.SetLevel(level)
-	log.SetFormatter(&logrus.TextFormatter{DisableColors: true, TimestampFormat: "2006-01-02T15:04:05.000Z07:00"})
-	return log
 }

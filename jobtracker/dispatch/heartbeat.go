@@ -138,7 +138,7 @@ func (d *Dispatcher) absorb(s *session, beat *rpc.Heartbeat) (hasResults bool, c
 	for _, report := range beat.Attempts {
 		for _, lost := range report.LostOutputs {
 			if d.propose(&state.LoseOutput{Map: lost, Reduce: report.ID, Tracker: name}) {
-				d.options.Log.Warnf("%v cannot read the output of %v", report.ID, lost)
+				d.options.Log.WithField("attempt", report.ID).Warnf("cannot read the output of %v", lost)
 			}
 		}
 		if !report.State.Finished() {
@@ -154,7 +154,7 @@ func (d *Dispatcher) absorb(s *session, beat *rpc.Heartbeat) (hasResults bool, c
 		case end.Blame == state.Declined:
 			d.noteDecline(end)
 		case end.Result == rpc.AttemptFailed:
-			d.options.Log.Warnf("%v failed on %s: %s", report.ID, name, state.FirstLine(end.Diagnostic))
+			d.options.Log.WithField("attempt", report.ID).Warnf("failed on %s: %s", name, state.FirstLine(end.Diagnostic))
 		}
 	}
 	maps.DeleteFunc(s.active, func(_ rpc.AttemptID, a activity) bool { return a.beat != s.beats })
@@ -206,7 +206,7 @@ func (d *Dispatcher) endUnreported(s *session) {
 			end.Result, end.Blame = rpc.AttemptFailed, state.Mishap
 			end.Diagnostic = fmt.Sprintf("%s did not start it within %v", s.tracker.Name, d.expiry())
 			if d.propose(end) {
-				d.options.Log.Warnf("%v: %s", id, end.Diagnostic)
+				d.options.Log.WithField("attempt", id).Warn(end.Diagnostic)
 			}
 		}
 	}

@@ -117,7 +117,7 @@ func (d *Dispatcher) assign(s *session) (launched bool) {
 	d.assigner.AssignTasks(d.host.Now(), s.tracker, d.freeSlots(s), func(id rpc.AttemptID, slot rpc.TaskKind) {
 		d.launch(s, state.Launch{Attempt: id, Slot: slot})
 		if attempt, _ := d.draft.Attempt(id); attempt.Backup {
-			d.options.Log.Infof("%v is slow, so %s runs a backup", id.Task, s.tracker.Name)
+			d.options.Log.WithField("attempt", id).Infof("%v is slow, so %s runs a backup", id.Task, s.tracker.Name)
 		}
 		launched = true
 	})

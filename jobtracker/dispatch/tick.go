@@ -42,7 +42,7 @@ func (d *Dispatcher) Tick() {
 	}
 	for _, id := range d.assigner.Review(now, func(id rpc.AttemptID) scheduler.Reading { return d.activityOf(id).Reading }) {
 		if d.propose(&state.Stop{AttemptStop: rpc.AttemptStop{ID: id}}) {
-			d.options.Log.Infof("%v is killed, to give its slot to a task with a better claim", id)
+			d.options.Log.WithField("attempt", id).Info("killed, to give its slot to a task with a better claim")
 		}
 	}
 }

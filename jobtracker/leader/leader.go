@@ -64,6 +64,7 @@ type Leader struct {
 	queue      []*entry     // yet to be appended
 	latest     *entry       // the last to be queued; nil before the first
 	watches    map[rpc.JobID]*watch
+	totals     Totals
 }
 
 // New returns a Leader whose draft starts as a copy of the committed state.

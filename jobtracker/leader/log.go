@@ -22,6 +22,7 @@ func (host) Now() time.Time { return time.Now() }
 func (h host) Decided(command state.Command, effects state.Effects) {
 	h.enqueue(state.EncodeCommand(command))
 	h.alert(effects)
+	h.totals.add(effects)
 }
 
 func (l *Leader) enqueue(command []byte) {
