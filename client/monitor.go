@@ -53,6 +53,9 @@ func (m *monitor) submit(ctx context.Context, spec rpc.JobSpec) error {
 }
 
 func (m *monitor) announce() {
+	if m.client.Pages != "" {
+		m.client.logf(info, "The url to track the job: %s/jobs/%s", m.client.Pages, m.job)
+	}
 	if terminal := m.client.Terminal; terminal != nil {
 		terminal.show(&m.bars.panel, m.job.String())
 	} else {

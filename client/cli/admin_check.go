@@ -92,7 +92,7 @@ func checkTrackers(ctx context.Context, c *conf.Config, keys *rpc.Credentials, c
 			if *result, err = trial.Ask(ctx, status.Name, tracker); err != nil {
 				result.Faults = []string{fmt.Sprintf("it does not answer you (%v); see that it runs, and that no firewall is in the way", err)}
 			}
-			if state, reason := trackerState(status); reason != "" {
+			if state, reason := status.State(); reason != "" {
 				result.Faults = append(result.Faults, fmt.Sprintf("it is %s: %s", state, reason))
 			}
 			return nil

@@ -180,6 +180,8 @@ func openConfigured(c *conf.Config) (*jobCluster, error) {
 		return nil, err
 	}
 	cluster := &jobCluster{Client: client.Client{Leader: leader, Site: c, StagingDir: staging, Log: os.Stderr}, Files: mount.New(c)}
+	jobTrackers, _ := c.JobTrackers() // which connect has read
+	cluster.Pages = jobTrackers[0].Pages()
 	cluster.slots = cluster.Slots
 	cluster.close = func() error {
 		leader.Close()
