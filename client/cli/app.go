@@ -34,7 +34,7 @@ func runApp(args []string, stdout, stderr io.Writer) (exitCode int) {
 		Description: "HOWDAH_CONF_DIR (else HADOOP_CONF_DIR) names the configuration directory.\n" +
 			"With no JobTracker configured, a job runs on an embedded cluster.",
 		Commands: []*cli.Command{
-			jarCommand(), streamingCommand(), jobCommand(), queueCommand(), mradminCommand(), webCommand(), fsCommand(), initCommand(), jobTrackerCommand(), taskTrackerCommand(),
+			newCommand(), jarCommand(), streamingCommand(), jobCommand(), queueCommand(), mradminCommand(), webCommand(), fsCommand(), initCommand(), jobTrackerCommand(), taskTrackerCommand(),
 			adminCommand(), completionCommand(), versionCommand(), programCommand(),
 		},
 		Action:         requireSubcommand,
