@@ -129,6 +129,18 @@ func TestAsRootATaskHasItsUsersGroupsAndHome(t *testing.T) {
 	c.eventually("the job's files are gone", func() bool { return len(c.list(confDir+"/local/tasktracker-1/jobs")) == 0 })
 }
 
+func TestAsRootAUsersOwnProgramAndPrivateArchiveWork(t *testing.T) {
+	c := newSharedCluster(t, 2)
+	c.startAll()
+	user := c.user("daemon")
+	user.howdah("jar", installed("testjob"), "in", "open/counted").succeeds()
+	wantAll(t, strings.Join(c.parts("open/counted"), ""), "line")
+
+	user.start("/bin/sh", "-c", `umask 077 && cd open && mkdir tools && echo 'echo unpacked' >tools/run && chmod u+x tools/run && tar czf tools.tgz tools`).succeeds()
+	user.streaming("open/ran", "-archives", "open/tools.tgz#x", "-mapper", "sh -c x/tools/run", "-numReduceTasks", "0", "-Dmapreduce.job.maps=1").succeeds()
+	wantEqual(t, "the output", c.parts("open/ran"), "unpacked\t\n")
+}
+
 func TestAsRootAJobThatNoTrackerMayRunIsToldWhy(t *testing.T) {
 	c := newSharedCluster(t, 2)
 	site := confDir + "/mapred-site.xml"
