@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -104,11 +105,9 @@ func TestACommitOutlivesItsTracker(t *testing.T) {
 			}
 
 			c.crashTracker(func() { s.lifted.Store(true) })
-			job.succeeds()
+			id := regexp.MustCompile(`job_\d+_\d+`).FindString(job.succeeds())
 			u.wantOutput(out, "a", "b", "c", "d", "e")
-			if retries, _ := filepath.Glob(c.dir + "/logs/userlogs/*/*_c_000000_1"); len(retries) != 1 {
-				t.Error("no second attempt finished the commit")
-			}
+			startHowdah(t, u.home, u.env, "job", "-history", "all", id).succeeds("_c_000000_1")
 			if left := realS3(t).uploads(t, u.dirs["s3a"]); len(left) > 0 {
 				t.Errorf("uploads remain: %q", left)
 			}
