@@ -2,7 +2,8 @@ package rpc
 
 import "howdah/rpc/pack"
 
-// The fields of what is packed, and not left to gob: heartbeats and their replies.
+// The fields of what is packed, and not left to gob: heartbeats, their replies,
+// and what every attempt costs on the umbilical.
 // A field that is missing here does not travel.
 
 type packer interface{ pack(*pack.Coder) }
@@ -13,6 +14,10 @@ func asPacker(body any) (packer, bool) {
 	case *Heartbeat:
 		return body, true
 	case *HeartbeatReply:
+		return body, true
+	case *Assignment:
+		return body, true
+	case *TaskResult:
 		return body, true
 	case *Empty:
 		return body, true
@@ -83,6 +88,29 @@ func (l *Launch) pack(c *pack.Coder) {
 	pack.Bool(c, &l.Commit)
 	pack.Bool(c, &l.LastTry)
 	pack.List(c, &l.Winners, (*Winner).pack)
+}
+
+func (a *Assignment) pack(c *pack.Coder) {
+	a.Launch.pack(c)
+	for _, path := range [...]*string{&a.PlanPath, &a.JobDir, &a.ScratchDir, &a.WorkDir, &a.OutputPath, &a.Receipt} {
+		pack.Text(c, path)
+	}
+	pack.Text(c, &a.Storage)
+}
+
+func (r *TaskResult) pack(c *pack.Coder) {
+	pack.Text(c, &r.Failure)
+	pack.Bool(c, &r.Fatal)
+	pack.List(c, &r.LostOutputs, (*AttemptID).Pack)
+	r.Counters.Pack(c)
+	pack.Bool(c, &r.Wrote)
+	pack.List(c, &r.Index, (*Extent).pack)
+}
+
+func (e *Extent) pack(c *pack.Coder) {
+	pack.Int(c, &e.Offset)
+	pack.Int(c, &e.Length)
+	pack.Int(c, &e.Checksum)
 }
 
 func (b *JobBrief) pack(c *pack.Coder) {

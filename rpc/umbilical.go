@@ -5,8 +5,9 @@ import "strings"
 // The umbilical: what a child asks of the TaskTracker that started it.
 // A child runs one attempt at a time, all of the same job.
 var (
-	// GetTask is parked until the tracker has an attempt for the child.
-	GetTask = declare[Empty, Assignment]("GetTask", RoleChild, Changes, noTimeout)
+	// GetTask ends the child's attempt, if it has one, with a result. It is then parked
+	// until the tracker has the next, so that an attempt costs one round trip.
+	GetTask = declare[TaskResult, Assignment]("GetTask", RoleChild, Changes, noTimeout)
 	// ReportProgress is sent only if the attempt has read, written or said
 	// something since the last one. So each call restarts the task timeout.
 	ReportProgress = declare[Progress, Empty]("ReportProgress", RoleChild, Changes, noTimeout)
@@ -16,8 +17,6 @@ var (
 	GetReduceInput = declare[Empty, []MapSegment]("GetReduceInput", RoleChild, Changes, noTimeout)
 	// GetOwnLog returns the last LogPageSize bytes of the attempt's log of that name.
 	GetOwnLog = declare[string, []byte]("GetOwnLog", RoleChild, Reads, noTimeout)
-	// FinishTask ends the attempt.
-	FinishTask = declare[TaskResult, Empty]("FinishTask", RoleChild, Changes, noTimeout)
 )
 
 // An Assignment is an attempt, with the places on this machine that it may use.

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sirupsen/logrus"
+
 	"howdah/rpc"
 	"howdah/tasktracker/disks"
 	"howdah/tasktracker/tasklog"
@@ -21,6 +23,7 @@ type attempt struct {
 	job            *job
 	disk           atomic.Pointer[disks.Disk]
 	logs           *tasklog.Attempt // from its start
+	scratchStamp   time.Time        // see scratch
 
 	ctx    context.Context // ends when the attempt is killed or over
 	cancel context.CancelFunc
@@ -84,32 +87,30 @@ func (t *Tracker) launch(ctx context.Context, launch rpc.Launch) {
 // start runs an attempt that has its slots. The caller holds t.mu.
 func (t *Tracker) start(a *attempt) {
 	j := a.job
-	t.log.WithField("attempt", a.Attempt).Debug("launching")
-
 	// Taken here and not in the goroutine, so that maps, which come first in a
 	// reply, get the children whose sort memory is warm.
 	p := t.takeIdle(a)
 	work, abort := context.WithCancelCause(a.ctx)
-	// Any step of the work may hang on a disk, so the supervisor does none of it.
-	done := make(chan outcome, 1)
 	j.users.Go(func() {
+		// Any step of the work may hang on a disk, so a supervisor takes over if it lasts.
+		done := make(chan outcome, 1)
+		supervisor := time.AfterFunc(watchInterval, func() { t.finish(a, t.supervise(work, abort, a, done)) })
 		a.logs = t.logs.Begin(a.Attempt)
 		end := t.execute(work, a, p)
 		a.endLogs(end)
 		spared := end.reusable != nil && end.Failure == "" && a.spareScratch()
-		done <- end
+		if done <- end; supervisor.Stop() {
+			t.finish(a, end)
+		}
 		if !spared {
 			t.removeScratch(a)
 		}
-	})
-	j.users.Go(func() {
-		defer a.cancel()
-		t.finish(a, t.supervise(work, abort, a, done))
 	})
 }
 
 // finish records an attempt's result, and has it reported at once.
 func (t *Tracker) finish(a *attempt, end outcome) {
+	defer a.cancel()
 	if d := a.disk.Load(); d != nil {
 		d.Done()
 	}
@@ -123,24 +124,23 @@ func (t *Tracker) finish(a *attempt, end outcome) {
 
 	report := rpc.AttemptReport{ID: a.Attempt, Slot: a.Slot, Width: a.Width, Diagnostic: rpc.ClipDiagnostic(end.Failure)}
 	headline, _, _ := strings.Cut(report.Diagnostic, "\n")
-	log := t.log.WithField("attempt", a.Attempt)
+	log := func() logrus.FieldLogger { return t.log.WithField("attempt", a.Attempt) }
 	switch {
 	case a.ctx.Err() != nil:
 		report.State, report.Diagnostic = rpc.AttemptKilled, "killed"
-		log.Info("killed")
+		log().Info("killed")
 	case len(lost) > 0 || end.excused:
 		report.State, report.LostOutputs, report.Declined = rpc.AttemptKilled, lost, end.declined
-		log.Warnf("stopped through no fault of its own: %q", headline)
+		log().Warnf("stopped through no fault of its own: %q", headline)
 	case end.Failure != "":
 		report.State, report.Fatal = rpc.AttemptFailed, end.Fatal
-		log.Warnf("failed: %q", headline)
+		log().Warnf("failed: %q", headline)
 	default:
 		report.State, report.Progress, report.Counters, report.Wrote = rpc.AttemptSucceeded, 1, end.Counters, end.Wrote
 		if len(end.Index) > 0 {
 			a.job.outputs[a.Attempt], report.Digest = mapOutput{a.disk.Load(), end.Index}, digestOf(end.Index)
 		}
 		a.job.cleanedUp = a.job.cleanedUp || a.Attempt.Task.Kind == rpc.CleanupTask
-		log.Debug("succeeded")
 	}
 	a.report = report
 	t.ended[a.Attempt.Task.Kind][report.State]++

@@ -39,7 +39,7 @@ type job struct {
 	releases     []func() // of cached files
 	usedDisks    []*disks.Disk
 	sharedDisk   *disks.Disk
-	spareScratch map[*disks.Disk][]string
+	spareScratch map[*disks.Disk][]scratch
 
 	// These are under Tracker.mu.
 	outputs   map[rpc.AttemptID]mapOutput
@@ -109,7 +109,7 @@ func (t *Tracker) jobOf(ctx context.Context, launch rpc.Launch) *job {
 	if !ok {
 		j = &job{
 			JobBrief: *launch.Job, id: id, dirName: fmt.Sprintf("%s.%d", id, t.lives), storage: t.storageOf(*launch.Job),
-			copies: map[copyKey]*localCopy{}, outputs: map[rpc.AttemptID]mapOutput{}, spareScratch: map[*disks.Disk][]string{},
+			copies: map[copyKey]*localCopy{}, outputs: map[rpc.AttemptID]mapOutput{}, spareScratch: map[*disks.Disk][]scratch{},
 		}
 		j.source = j.storage.files
 		j.ctx, j.cancel = context.WithCancel(ctx)

@@ -18,13 +18,8 @@ import (
 	"howdah/tasktracker/tasklog"
 )
 
-const (
-	// returnPatience is how long a child that has finished an attempt may take to
-	// ask for the next, before a new child gets it.
-	returnPatience = 3 * time.Second
-	// quitPatience is how long a child has to print its stacks, or to be reaped.
-	quitPatience = 2 * time.Second
-)
+// quitPatience is how long a child has to print its stacks, or to be reaped.
+const quitPatience = 2 * time.Second
 
 // A process is a child: the job's program, running one attempt at a time.
 type process struct {
@@ -137,13 +132,6 @@ func (p *process) handOver(ctx context.Context, a *attempt) bool {
 
 // resume is handOver for an idle child, whose faults are not this attempt's.
 func (p *process) resume(ctx context.Context, a *attempt) bool {
-	patience := returnPatience
-	if timeout := a.Limits.Timeout; timeout > 0 {
-		patience = min(patience, timeout/2)
-	}
-	defer a.beat()
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	return p.limitMemory(a) == nil && p.handOver(ctx, a)
 }
 

@@ -36,8 +36,9 @@ func obeyPlans(tracker *rpc.Parent) {
 		tracker.AwaitEnd()
 		os.Exit(1)
 	}()
+	var result rpc.TaskResult
 	for {
-		a, err := rpc.GetTask.Call(ctx, tracker, rpc.Empty{})
+		a, err := rpc.GetTask.Call(ctx, tracker, result)
 		if err != nil {
 			os.Exit(1)
 		}
@@ -45,7 +46,7 @@ func obeyPlans(tracker *rpc.Parent) {
 		script := exec.Command("sh", a.PlanPath)
 		script.Dir, script.Stdout, script.Stderr = a.WorkDir, os.Stdout, os.Stderr
 		script.Env = append(os.Environ(), "ORDERS="+ordersPath, "JOB_DIR="+a.JobDir, "OUTPUT="+a.OutputPath)
-		var result rpc.TaskResult
+		result = rpc.TaskResult{}
 		if err := script.Run(); err != nil {
 			result.Failure = err.Error()
 		}
@@ -68,9 +69,6 @@ func obeyPlans(tracker *rpc.Parent) {
 			for i := range 3 * rpc.MaxCounters {
 				result.Counters = append(result.Counters, rpc.Counter{CounterName: rpc.CounterName{Name: fmt.Sprintf("%-1000d", i)}})
 			}
-		}
-		if _, err := rpc.FinishTask.Call(ctx, tracker, result); err != nil || order == "retire" {
-			hangWithTheUmbilicalUp()
 		}
 	}
 }

@@ -56,15 +56,6 @@ func TestAProgramThatNeverAsksForItsTaskTimesOut(t *testing.T) {
 	r.await(r.begin(job), rpc.AttemptFailed, conf.TaskTimeout.Name)
 }
 
-func TestAChildThatDoesNotComeBackForWorkIsReplaced(t *testing.T) {
-	r := newRig(t, 1).start()
-	job := r.job(`echo retire >"$ORDERS"; echo $PPID >>"$HERE/children"`)
-	first, second := r.succeed(job), r.succeed(job)
-	if living := r.living("children"); first == second || len(living) != 1 {
-		t.Errorf("%d and %d ran the tasks, and %v live", first, second, living)
-	}
-}
-
 func TestStatusAndCountersAreClipped(t *testing.T) {
 	r := newRig(t, 1).start()
 	job := r.job(`if [ -e "$HERE/enough" ]; then echo count; else echo "report $HERE/enough"; fi >"$ORDERS"`)

@@ -16,7 +16,11 @@ var errNoAttempt = errors.New("the child has no such attempt")
 // attempt that this child was given.
 func (t *Tracker) umbilical(p *process) *rpc.Server {
 	server := new(rpc.Server)
-	rpc.Handle(server, rpc.GetTask, func(ctx context.Context, _ rpc.Peer, _ rpc.Empty) (rpc.Assignment, error) {
+	rpc.Handle(server, rpc.GetTask, func(ctx context.Context, _ rpc.Peer, result rpc.TaskResult) (rpc.Assignment, error) {
+		if p.current.Swap(nil) != nil {
+			result.Counters = clipCounters(result.Counters)
+			p.results <- result
+		}
 		select {
 		case a := <-p.assigned:
 			p.current.Store(a)
@@ -51,14 +55,6 @@ func (t *Tracker) umbilical(p *process) *rpc.Server {
 		}
 		p.tap.Drain()
 		return a.logs.Tail(name, rpc.LogPageSize), nil
-	})
-	rpc.Handle(server, rpc.FinishTask, func(_ context.Context, _ rpc.Peer, result rpc.TaskResult) (rpc.Empty, error) {
-		if p.current.Swap(nil) == nil {
-			return rpc.Empty{}, errNoAttempt
-		}
-		result.Counters = clipCounters(result.Counters)
-		p.results <- result
-		return rpc.Empty{}, nil
 	})
 	return server
 }

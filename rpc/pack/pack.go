@@ -45,7 +45,7 @@ func (c *Coder) Write(p []byte) (int, error) {
 }
 
 // Int codes an integer of any kind, in fewer bytes the nearer it is to 0.
-func Int[T ~int | ~int8 | ~int32 | ~int64 | ~uint8 | ~uint64](c *Coder, field *T) {
+func Int[T ~int | ~int8 | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64](c *Coder, field *T) {
 	if !c.reading {
 		c.Bytes = binary.AppendVarint(c.Bytes, int64(*field))
 	} else if number, size := binary.Varint(c.Bytes); size > 0 {

@@ -64,8 +64,6 @@ func openFile(files store.FileSystem, split rpc.Split, from int64, options Optio
 	}
 	s := newSource(file, split.Path, options)
 	s.closers, s.stored.size = []io.Closer{file}, split.Length
-	s.pooled = buffers.Get().(*[2 * readSize]byte)
-	s.buffer = s.pooled[:]
 	return s, nil
 }
 

@@ -22,7 +22,7 @@ const (
 	byteOrderMark = "\xef\xbb\xbf"
 )
 
-// buffers spare a map of many small files from clearing one for each.
+// buffers spare a child that reads many small inputs from clearing one for each.
 var buffers = sync.Pool{New: func() any { return new([2 * readSize]byte) }}
 
 // Options say how records are read.
@@ -74,7 +74,8 @@ func (m *meter) Read(p []byte) (int, error) {
 
 func newSource(stream io.Reader, name string, options Options) source {
 	stored := &meter{Reader: stream, size: math.MaxInt64}
-	return source{Options: options, stream: stored, stored: stored, path: name, end: math.MaxInt64}
+	pooled := buffers.Get().(*[2 * readSize]byte)
+	return source{Options: options, stream: stored, stored: stored, path: name, end: math.MaxInt64, pooled: pooled, buffer: pooled[:]}
 }
 
 // claimFirstRecord gives the record behind a byte order mark to the file's first

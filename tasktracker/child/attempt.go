@@ -50,7 +50,9 @@ func (a *attempt) perform(ctx context.Context) (err error) {
 		return err
 	}
 	defer a.begin(ctx)()
-	limitHeap(a.Limits, 0)
+	if sorts := a.Attempt.Task.Kind == rpc.MapTask && a.plan.Reduces > 0; !sorts {
+		a.limitHeap(a.Limits, 0)
+	}
 	defer a.reportProgress(ctx)()
 	defer a.profile()()
 

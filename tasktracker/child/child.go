@@ -36,9 +36,10 @@ type child struct {
 	conf  *conf.Config
 	job   Job
 
-	running *Task
-	sorter  *sorting.Sorter // kept from one map to the next
-	syslog  *os.File
+	running   *Task
+	sorter    *sorting.Sorter // kept from one map to the next
+	syslog    *os.File
+	heapLimit int
 }
 
 // Run serves attempts until the tracker ends the process, or is gone.
@@ -57,20 +58,18 @@ func Run(tracker *rpc.Parent, findJob FindJob) {
 	ctx := context.Background()
 	c := &child{tracker: tracker, findJob: findJob, syslog: os.NewFile(rpc.SystemLogFD, rpc.SystemLog)}
 	syscall.CloseOnExec(rpc.SystemLogFD)
+	var result rpc.TaskResult
 	for {
-		assignment, err := rpc.GetTask.Call(ctx, tracker, rpc.Empty{})
+		assignment, err := rpc.GetTask.Call(ctx, tracker, result)
 		if err == nil && c.files == nil {
 			c.files, err = mount.ForJob(assignment.Storage)
-		}
-		if err == nil {
-			assignment.Storage = nil // the job's code has no use for the credentials themselves
-			result := (&attempt{child: c, Task: Task{Assignment: assignment, parent: tracker}}).run(ctx)
-			_, err = rpc.FinishTask.Call(ctx, tracker, result)
 		}
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "the umbilical failed:", err)
 			die()
 		}
+		assignment.Storage = nil // the job's code has no use for the credentials themselves
+		result = (&attempt{child: c, Task: Task{Assignment: assignment, parent: tracker}}).run(ctx)
 	}
 }
 

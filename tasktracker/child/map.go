@@ -68,7 +68,7 @@ func (a *attempt) mapPieces(out Sink) error {
 
 func (a *attempt) mapAndSort() (emitted int64, err error) {
 	a.SortMemory = sortMemory(a.conf, a.Limits)
-	limitHeap(a.Limits, a.SortMemory)
+	a.limitHeap(a.Limits, a.SortMemory)
 	if a.sorter == nil {
 		options := a.sortOptions(a.SortMemory)
 		if options.Codec, err = format.MapOutputCodec(a.conf); err != nil {

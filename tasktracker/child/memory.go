@@ -40,10 +40,13 @@ func lineOptions(c *conf.Config, launch rpc.Launch) text.Options {
 
 // limitHeap has the collector work harder before garbage can end the attempt.
 // outside is the memory that the process holds and the collector does not see.
-func limitHeap(limits rpc.Limits, outside int) {
+func (c *child) limitHeap(limits rpc.Limits, outside int) {
 	limit := math.MaxInt
 	if limits.MemoryMB > 0 {
 		limit = max(limits.MemoryMB<<20-outside, 0)/4*3 + ballastSize
 	}
-	debug.SetMemoryLimit(int64(limit))
+	if c.heapLimit != limit { // to set it stops the world
+		c.heapLimit = limit
+		debug.SetMemoryLimit(int64(limit))
+	}
 }

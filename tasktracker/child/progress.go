@@ -2,7 +2,6 @@ package child
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"howdah/rpc"
@@ -17,24 +16,25 @@ func (a *attempt) reportProgress(ctx context.Context) (stop func()) {
 	if timeout := a.Limits.Timeout; timeout > 0 {
 		interval = min(interval, timeout/4)
 	}
-	stopped := make(chan struct{})
-	var reporter sync.WaitGroup
-	reporter.Go(func() {
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ticker.C:
-			case <-stopped:
-				return
-			}
+	stopped, ended := make(chan struct{}), make(chan struct{})
+	report := func() {
+		defer close(ended)
+		for ticks := time.Tick(interval); ; {
 			if progress, beaten := a.Progress(); beaten {
 				_, _ = rpc.ReportProgress.Call(ctx, a.tracker, progress) // a broken umbilical ends the process
 			}
+			select {
+			case <-ticks:
+			case <-stopped:
+				return
+			}
 		}
-	})
+	}
+	reporter := time.AfterFunc(interval, report) // so a brief attempt starts no goroutine
 	return func() {
-		close(stopped)
-		reporter.Wait()
+		if !reporter.Stop() {
+			close(stopped)
+			<-ended
+		}
 	}
 }

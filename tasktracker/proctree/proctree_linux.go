@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -167,9 +168,16 @@ func (c *pidCursor) provesAlone(t *Tree) bool {
 
 func isThreadOf(process, id int) bool { return unix.Tgkill(process, id, 0) == nil }
 
+// lastPIDFile stays open, as it is read after every task.
+var lastPIDFile = sync.OnceValue(func() int {
+	fd, _ := unix.Open("/proc/sys/kernel/ns_last_pid", unix.O_RDONLY|unix.O_CLOEXEC, 0) // -1 fails each read
+	return fd
+})
+
 // lastPID returns 0 if the system does not tell.
 func lastPID() int {
-	content, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid")
-	pid, _ := strconv.Atoi(strings.TrimSpace(string(content)))
+	var text [16]byte
+	n, _ := unix.Pread(lastPIDFile(), text[:], 0)
+	pid, _ := strconv.Atoi(strings.TrimSpace(string(text[:max(n, 0)])))
 	return pid
 }
