@@ -42,11 +42,11 @@ func TestCheckAcceptsOnlyTheRightOutput(t *testing.T) {
 		{"sumby", "a key in two parts", []string{"x\t3\ny\t-1\n", "x\t4\n"}, false},
 	} {
 		t.Run(test.workload+": "+test.name, func(t *testing.T) {
-			picked, err := pick(test.workload, allWorkloads, func(w workload) string { return w.name })
+			picked, err := chooseWorkloads(test.workload)
 			if err != nil {
 				t.Fatal(err)
 			}
-			want, err := picked[0].expected(dirWith(t, inputs[test.workload]))
+			want, err := picked[0].expected(dirWith(t, inputs[test.workload]), 1)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -71,8 +71,8 @@ func TestDataOfAnotherSizeIsRefused(t *testing.T) {
 
 func TestSummaryGivesMedianRangeAndRatio(t *testing.T) {
 	const s = time.Second
-	got := summary([]time.Duration{9 * s, 2 * s, 3 * s}, []time.Duration{2 * s, s})
-	if want := "3 (2-9) 2.00x"; got != want {
+	got := result{[]time.Duration{9 * s, 2 * s, 3 * s}, 5e6}.summary([]time.Duration{2 * s, s})
+	if want := "3 (2-9) 2.00x 5 MB"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -80,8 +80,16 @@ func TestSummaryGivesMedianRangeAndRatio(t *testing.T) {
 func TestATargetIsTheSumOfTheOtherSides(t *testing.T) {
 	c := comparison{sides: []side{{name: "many"}, {name: "one", factor: 2}, {name: "cat", factor: 1}}}
 	for took, want := range map[time.Duration]string{7 * time.Second: "met: 7 of the 7", 8 * time.Second: "MISSED: 8 of the 7"} {
-		if got := c.judge([][]time.Duration{{took}, {3 * time.Second}, {time.Second}}); !strings.Contains(got, want) {
+		if got := c.judge([]result{result{}.with(took, 0), result{}.with(3*time.Second, 0), result{}.with(time.Second, 0)}); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestTooMuchMemoryMissesATarget(t *testing.T) {
+	c := comparison{sides: []side{{name: "large"}, {name: "small", factor: 12}}, mostMemory: 1e9}
+	got := c.judge([]result{result{}.with(time.Second, 9e8), result{}.with(time.Second, 11e8).with(time.Second, 1e8)})
+	if want := "MISSED: 1100 MB of the 1000"; !strings.Contains(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

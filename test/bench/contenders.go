@@ -18,7 +18,8 @@ const clusterContender = "howdah-cluster"
 // A trial is one run of a job.
 type trial struct {
 	job, in, out string
-	work         string // an empty directory, for temporary files
+	options      []string // for howdah alone
+	work         string   // an empty directory, for temporary files
 }
 
 // A contender is one way to run the jobs. Each may use every core.
@@ -74,7 +75,7 @@ func (b bench) howdah(name, confDir string) contender {
 		name:    name,
 		missing: unlessExists(b.binary(), "run `make bench` at the top of the checkout"),
 		command: func(ctx context.Context, t trial) (*exec.Cmd, error) {
-			return b.howdahCommand(ctx, confDir, "jar", "examples", t.job, t.in, t.out), nil
+			return b.howdahCommand(ctx, confDir, slices.Concat([]string{"jar", "examples", t.job}, t.options, []string{t.in, t.out})...), nil
 		},
 	}
 }

@@ -32,14 +32,15 @@ func main() {
 	var o options
 	flag.IntVar(&o.megabytes, "megabytes", 1000, "size of each input")
 	flag.IntVar(&o.runs, "runs", 3, "timings of each contender on each workload")
-	flag.StringVar(&o.workloads, "workloads", "", "some of sort, wordcount, sumby and tiny, with commas between (default all)")
+	flag.StringVar(&o.workloads, "workloads", "", "some of "+names(mainWorkloads, workloadName)+", with commas between (default all of those),\n"+
+		"and of "+names(untunedWorkloads, workloadName)+"; untuned is all of these")
 	flag.StringVar(&o.contenders, "contenders", "",
 		"some of howdah, howdah-cluster, duckdb, gnu-sort, hadoop, spark-sql and spark-rdd, with commas between;\n"+
 			"ratios are to the first (default all that are installed)")
 	flag.StringVar(&o.dataDir, "data", "", "directory that keeps the inputs; those it lacks are generated (default a temporary one)")
 	flag.StringVar(&o.peersDir, "peers", "", "directory that peers/install.sh filled")
 	flag.StringVar(&o.targets, "targets", "",
-		"in place of the workloads, check all, or some of streaming, python, small-files, hdfs, s3 and tasks")
+		"in place of the workloads, check all, or some of "+names(allTargets, targetName))
 	flag.StringVar(&o.hdfsConf, "hdfs", "", "configuration directory of the HDFS that 'make servers' started")
 	flag.StringVar(&o.s3Conf, "s3", "", "likewise for S3")
 	flag.Parse()
@@ -71,7 +72,7 @@ func run(ctx context.Context, o options) (err error) {
 	if o.targets != "" {
 		return b.runTargets(ctx)
 	}
-	workloads, err := pick(o.workloads, allWorkloads, func(w workload) string { return w.name })
+	workloads, err := chooseWorkloads(o.workloads)
 	if err != nil {
 		return err
 	}
@@ -86,15 +87,15 @@ func run(ctx context.Context, o options) (err error) {
 		defer func() { err = errors.Join(err, b.stopCluster()) }()
 	}
 
-	results := timings{}
+	all := results{}
 	for _, w := range workloads {
-		if err := b.race(ctx, w, contenders, results); err != nil {
+		if err := b.race(ctx, w, contenders, all); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("\n%d MB, %d cores, %s/%s. Whole process, in seconds: the median of %d (least-most), and its ratio to %s's.\n\n",
+	fmt.Printf("\n%d MB, %d cores, %s/%s. Whole process, in seconds: the median of %d (least-most), its ratio to %s's, and the peak memory.\n\n",
 		o.megabytes, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, o.runs, contenders[0].name)
-	return results.writeTable(os.Stdout, workloads, contenders)
+	return all.writeTable(os.Stdout, workloads, contenders)
 }
 
 // pick returns the choices that a comma-separated list names, or all for none.
@@ -111,6 +112,14 @@ func pick[T any](list string, all []T, nameOf func(T) string) ([]T, error) {
 		return slices.Clone(all), nil
 	}
 	return picked, nil
+}
+
+func names[T any](all []T, nameOf func(T) string) string {
+	list := make([]string, len(all))
+	for i, choice := range all {
+		list[i] = nameOf(choice)
+	}
+	return strings.Join(list, ", ")
 }
 
 type bench struct {
@@ -130,15 +139,23 @@ func (b bench) absolute(path string) string {
 
 // ready returns a workload's input, which it brings into the page cache, and its output.
 func (b bench) ready(w workload) (in string, want fingerprint, err error) {
-	if in, err = w.input(b.absolute(cmp.Or(b.dataDir, b.scratch)), b.megabytes); err == nil {
-		want, err = w.expected(in)
+	plain, err := w.input(b.absolute(cmp.Or(b.dataDir, b.scratch)), b.megabytes)
+	if err == nil {
+		want, err = w.expected(plain, 1)
 	}
-	return in, want, err
+	if err != nil || w.repack == nil {
+		return plain, want, err
+	}
+	in = plain + "-" + w.name
+	if _, err := os.Stat(in); err != nil {
+		return in, want, makeWhole(in, func(dir string) error { return w.repack(plain, dir) })
+	}
+	return in, want, cache(in)
 }
 
 // race takes the contenders in turn, so that a change in the machine's speed
 // falls on them all alike.
-func (b bench) race(ctx context.Context, w workload, contenders []contender, results timings) error {
+func (b bench) race(ctx context.Context, w workload, contenders []contender, all results) error {
 	in, want, err := b.ready(w)
 	if err != nil {
 		return err
@@ -150,13 +167,18 @@ func (b bench) race(ctx context.Context, w workload, contenders []contender, res
 			if c.onlyJob != "" && c.onlyJob != w.job {
 				continue
 			}
+			stop := watchMemory()
 			took, err := b.timeOne(ctx, c, w, in, want)
+			memory := stop()
 			if err != nil {
 				return fmt.Errorf("%s on %s: %w", c.name, w.name, cmp.Or(context.Cause(ctx), err))
 			}
-			fmt.Printf("%-9s %d/%d  %-14s %8.3f s  output checked\n", w.name, round, b.runs, c.name, took.Seconds())
+			fmt.Printf("%-12s %d/%d  %-14s %8.3f s  output checked\n", w.name, round, b.runs, c.name, took.Seconds())
 			key := entry{w.name, c.name}
-			results[key] = append(results[key], took)
+			if c.name == clusterContender { // its daemons are not below this process
+				memory = 0
+			}
+			all[key] = all[key].with(took, memory)
 		}
 	}
 	return nil
@@ -168,7 +190,7 @@ func (b bench) timeOne(ctx context.Context, c contender, w workload, in string, 
 		return 0, err
 	}
 	out := filepath.Join(work, "out")
-	cmd, err := c.command(ctx, trial{job: w.job, in: in, out: out, work: work})
+	cmd, err := c.command(ctx, trial{job: w.job, options: w.options, in: in, out: out, work: work})
 	if err != nil {
 		return 0, err
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,23 +12,17 @@ import (
 
 const smallFiles = 50_000
 
-var wordCount = workload{input: generated("text", zipfText), expected: wordCounts}
-
-func (b bench) countWords(ctx context.Context, in string, want fingerprint) func(string) (time.Duration, error) {
-	return checked(wordCount, want, func(string) *exec.Cmd { return b.howdahCommand(ctx, "", "jar", "examples", "wordcount", in, "out") })
-}
-
 func (b bench) smallFilesTarget(ctx context.Context, later func(func() error)) (comparison, error) {
-	in, want, err := b.ready(wordCount)
+	many, want, err := b.ready(manyFiles)
 	if err != nil {
 		return comparison{}, err
 	}
-	many, one := filepath.Join(b.scratch, "many"), filepath.Join(b.scratch, "one")
-	later(func() error { return errors.Join(os.RemoveAll(many), os.RemoveAll(one)) })
-	err = errors.Join(redivide(in, many, smallFiles), redivide(in, one, 1))
-	return comparison{"word count over 50,000 files takes at most twice as long as over one, plus cat over them", []side{
-		{"50,000 files", 0, b.countWords(ctx, many, want)},
-		{"one file", 2, b.countWords(ctx, one, want)},
+	one := filepath.Join(b.scratch, "one")
+	later(func() error { return os.RemoveAll(one) })
+	err = makeWhole(one, func(dir string) error { return redivide(many, dir, 1) })
+	return comparison{promise: "word count over 50,000 files takes at most twice as long as over one, plus cat over them", sides: []side{
+		{"50,000 files", 0, b.runExample(ctx, wordCount, many, want)},
+		{"one file", 2, b.runExample(ctx, wordCount, one, want)},
 		{"cat", 1, func(work string) (time.Duration, error) {
 			return clock(exec.CommandContext(ctx, "sh", "-c", `find "$0" -type f -exec cat {} + >/dev/null`, many), work)
 		}},
@@ -39,7 +32,7 @@ func (b bench) smallFilesTarget(ctx context.Context, later func(func() error)) (
 // redivide writes the lines of a directory's files into so many of equal size.
 func redivide(from, to string, files int64) error {
 	size, err := sizeOf(from)
-	if err = errors.Join(err, os.Mkdir(to, 0o755)); err != nil {
+	if err != nil {
 		return err
 	}
 	var content []byte
@@ -83,7 +76,7 @@ func (b bench) remoteTarget(ctx context.Context, later func(func() error), name,
 	later(func() error {
 		return quietly(b.howdahCommand(context.WithoutCancel(ctx), confDir, "fs", "-rm", "-r", "-skipTrash", dir))
 	})
-	return comparison{"word count over " + name + " takes at most 1.5 times as long as on a local disk, plus a download", []side{
+	return comparison{promise: "word count over " + name + " takes at most 1.5 times as long as on a local disk, plus a download", sides: []side{
 		{name, 0, func(work string) (time.Duration, error) {
 			out := dir + "/" + filepath.Base(work)
 			took, err := clock(b.howdahCommand(ctx, confDir, "jar", "examples", "wordcount", dir+"/in", out), work)
@@ -92,7 +85,7 @@ func (b bench) remoteTarget(ctx context.Context, later func(func() error), name,
 			}
 			return took, err
 		}},
-		{"local", 1.5, b.countWords(ctx, in, want)},
+		{"local", 1.5, b.runExample(ctx, wordCount, in, want)},
 		{"download (fs -cat)", 1, func(work string) (time.Duration, error) {
 			return clock(configured(exec.CommandContext(ctx, "sh", "-c", `"$0" fs -cat "$1" >/dev/null`, b.binary(), dir+"/in/*"), confDir), work)
 		}},

@@ -26,11 +26,11 @@ func (b bench) streamingTarget(ctx context.Context, _ func(func() error)) (compa
 	if err := b.needPeer("jars"); err != nil {
 		return comparison{}, err
 	}
-	w := workload{input: generated("sort", sortRecords), expected: sameLines, partsOrdered: true}
+	w := workload{input: sortLines.input, expected: sameLines, partsOrdered: true}
 	in, want, err := b.ready(w)
 	cores := strconv.Itoa(runtime.NumCPU())
 	job := []string{"-input", in, "-output", "out", "-mapper", "cat", "-reducer", "cat", "-numReduceTasks", cores}
-	return comparison{"cat and cat at least 8 times as fast as under Hadoop Streaming", []side{
+	return comparison{promise: "cat and cat at least 8 times as fast as under Hadoop Streaming", sides: []side{
 		{"howdah", 0, checked(w, want, func(string) *exec.Cmd {
 			return b.howdahCommand(ctx, "", append([]string{"streaming"}, job...)...)
 		})},
@@ -67,7 +67,7 @@ func (b bench) pythonTarget(ctx context.Context, _ func(func() error)) (comparis
 		cmd.Env = append(cmd.Environ(), buffered)
 		return cmd
 	}
-	return comparison{"a Python word count takes at most 15% more CPU than its two scripts alone", []side{
+	return comparison{promise: "a Python word count takes at most 15% more CPU than its two scripts alone", sides: []side{
 		{"howdah (CPU)", 0, func(work string) (time.Duration, error) {
 			cmd := b.howdahCommand(ctx, "", "streaming", "-files", mapper+","+reducer, "-input", in, "-output", "out",
 				"-mapper", "python3 words.py", "-reducer", "python3 sum.py", "-cmdenv", buffered)
@@ -105,7 +105,7 @@ func (b bench) tasksTarget(ctx context.Context, later func(func() error)) (compa
 	}
 	later(b.stopCluster)
 	tasks := strconv.Itoa(10 * b.megabytes)
-	return comparison{tasks + " empty tasks on three JobTrackers take at most half as long as on warm Spark", []side{
+	return comparison{promise: tasks + " empty tasks on three JobTrackers take at most half as long as on warm Spark", sides: []side{
 		{"howdah-cluster", 0, func(string) (time.Duration, error) {
 			start := time.Now()
 			said, err := b.howdahCommand(ctx, b.clusterDir(), "jar", "examples", "sleep", "-m", tasks, "-r", "0").CombinedOutput()

@@ -30,13 +30,19 @@ var allTargets = []target{
 	{"hdfs", bench.hdfsTarget},
 	{"s3", bench.s3Target},
 	{"tasks", bench.tasksTarget},
+	{"tuples", bench.tuplesTarget},
+	growthTarget(sortLines), growthTarget(wordCount), growthTarget(sumBy),
 }
+
+func targetName(t target) string { return t.name }
 
 // A comparison holds when its first side takes no more than the sum of the others,
 // each times its factor.
 type comparison struct {
 	promise string
 	sides   []side
+	// mostMemory, unless it is 0, is more than any side may take.
+	mostMemory int64
 }
 
 type side struct {
@@ -51,7 +57,7 @@ func (b bench) runTargets(ctx context.Context) error {
 	if list == "all" {
 		list = ""
 	}
-	targets, err := pick(list, allTargets, func(t target) string { return t.name })
+	targets, err := pick(list, allTargets, targetName)
 	var verdicts strings.Builder
 	for i := 0; i < len(targets) && err == nil; i++ {
 		var verdict string
@@ -61,7 +67,7 @@ func (b bench) runTargets(ctx context.Context) error {
 		verdicts.WriteString(verdict)
 	}
 	if verdicts.Len() > 0 {
-		fmt.Printf("\n%d MB, %d cores. In seconds: the median of %d (least-most).\n%s", b.megabytes, runtime.NumCPU(), b.runs, &verdicts)
+		fmt.Printf("\n%d MB, %d cores. In seconds: the median of %d (least-most), and the peak memory.\n%s", b.megabytes, runtime.NumCPU(), b.runs, &verdicts)
 	}
 	return err
 }
@@ -78,35 +84,39 @@ func (b bench) runTarget(ctx context.Context, t target) (verdict string, err err
 		return "", err
 	}
 	debug.FreeOSMemory()
-	times := make([][]time.Duration, len(c.sides))
+	measured := make([]result, len(c.sides))
 	for round := 1; round <= b.runs; round++ {
 		for i, s := range c.sides {
 			work, err := os.MkdirTemp(b.scratch, "run-")
 			if err != nil {
 				return "", err
 			}
+			stop := watchMemory()
 			took, err := s.measure(work)
+			measured[i] = measured[i].with(took, stop())
 			if err = errors.Join(err, os.RemoveAll(work)); err != nil {
 				return "", fmt.Errorf("%s: %w", s.name, err)
 			}
 			fmt.Printf("%-11s %d/%d  %-22s %8.3f s\n", t.name, round, b.runs, s.name, took.Seconds())
-			times[i] = append(times[i], took)
 		}
 	}
-	return fmt.Sprintf("\n%s: %s\n%s", t.name, c.promise, c.judge(times)), nil
+	return fmt.Sprintf("\n%s: %s\n%s", t.name, c.promise, c.judge(measured)), nil
 }
 
-func (c comparison) judge(times [][]time.Duration) (text string) {
+func (c comparison) judge(measured []result) (text string) {
 	var allowed float64
+	var memory int64
 	for i, s := range c.sides {
-		text += fmt.Sprintf("  %-22s %s\n", s.name, summary(times[i], nil))
-		allowed += s.factor * median(times[i])
+		text += fmt.Sprintf("  %-22s %s\n", s.name, measured[i].summary(nil))
+		allowed, memory = allowed+s.factor*median(measured[i].times), max(memory, measured[i].memory)
 	}
-	outcome := "met"
-	if median(times[0]) > allowed {
-		outcome = "MISSED"
+	outcome := map[bool]string{true: "met", false: "MISSED"}
+	took := median(measured[0].times)
+	text += fmt.Sprintf("  %s: %.3g of the %.3g allowed\n", outcome[took <= allowed], took, allowed)
+	if c.mostMemory > 0 && memory > 0 {
+		text += fmt.Sprintf("  %s: %d MB of the %d allowed\n", outcome[memory < c.mostMemory], memory/1e6, c.mostMemory/1e6)
 	}
-	return text + fmt.Sprintf("  %s: %.3g of the %.3g allowed\n", outcome, median(times[0]), allowed)
+	return text
 }
 
 // clock runs a command in work, and returns how long it took.
@@ -127,6 +137,17 @@ func checked(w workload, want fingerprint, command func(work string) *exec.Cmd) 
 			err = w.check(filepath.Join(work, "out"), want)
 		}
 		return took, err
+	}
+}
+
+// runExample first brings the input back into the page cache, which a larger one may have taken.
+func (b bench) runExample(ctx context.Context, w workload, in string, want fingerprint) func(string) (time.Duration, error) {
+	run := checked(w, want, func(string) *exec.Cmd { return b.howdahCommand(ctx, "", "jar", "examples", w.job, in, "out") })
+	return func(work string) (time.Duration, error) {
+		if err := cache(in); err != nil {
+			return 0, err
+		}
+		return run(work)
 	}
 }
 

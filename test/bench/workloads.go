@@ -1,35 +1,60 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
-	"strings"
 )
 
 // A workload is a job, its input, and a plain way to compute its output.
 type workload struct {
-	name string
-	job  string // what the contenders are asked to run
-	// input returns the input's directory, which it makes in dataDir if need be.
-	input    func(dataDir string, megabytes int) (string, error)
-	expected func(in string) (fingerprint, error)
+	name    string
+	job     string   // what the contenders are asked to run
+	options []string // for howdah alone
+	input   input
+	// repack, if set, writes the input in the form that the contenders get.
+	repack func(from, to string) error
+	// expected is of the output for so many copies of an input.
+	expected func(in string, copies int) (fingerprint, error)
 	ordered  bool // the output is in total order by key
 	// partsOrdered says that each part file is in order by itself.
 	partsOrdered bool
 }
 
-var allWorkloads = []workload{
-	{name: "sort", job: "sort", input: generated("sort", sortRecords), expected: sameLines, ordered: true},
-	{name: "wordcount", job: "wordcount", input: generated("text", zipfText), expected: wordCounts},
-	{name: "sumby", job: "sumby", input: generated("visits", visits), expected: sumsByFirstField},
-	{name: "tiny", job: "wordcount", input: hundredLines, expected: wordCounts},
+var (
+	sortLines = sorting("sort", generated("sort", sortRecords))
+	wordCount = counting("wordcount", generated("text", zipfText))
+	sumBy     = summing("sumby", generated("visits", visits))
+
+	mainWorkloads = []workload{sortLines, wordCount, sumBy, counting("tiny", hundredLines)}
+)
+
+func sorting(name string, in input) workload {
+	return workload{name: name, job: "sort", input: in, expected: sameLines, ordered: true}
 }
+
+func counting(name string, in input) workload {
+	return workload{name: name, job: "wordcount", input: in, expected: wordCounts}
+}
+
+func summing(name string, in input) workload {
+	return workload{name: name, job: "sumby", input: in, expected: sumsByFirstField}
+}
+
+func chooseWorkloads(list string) ([]workload, error) {
+	switch list {
+	case "":
+		return mainWorkloads, nil
+	case "untuned":
+		return untunedWorkloads, nil
+	}
+	return pick(list, slices.Concat(mainWorkloads, untunedWorkloads), workloadName)
+}
+
+func workloadName(w workload) string { return w.name }
 
 // A fingerprint identifies a multiset of lines, whatever their order.
 type fingerprint struct {
@@ -44,31 +69,31 @@ func (f *fingerprint) add(line []byte) {
 	f.hashes += maphash.Bytes(lineSeed, line)
 }
 
-func sameLines(in string) (all fingerprint, err error) {
+func sameLines(in string, copies int) (all fingerprint, err error) {
 	err = eachLine(in, func(line []byte) error {
 		all.add(line)
 		return nil
 	})
-	return all, err
+	return fingerprint{all.lines * copies, all.hashes * uint64(copies)}, err
 }
 
-func wordCounts(in string) (fingerprint, error) {
+func wordCounts(in string, copies int) (fingerprint, error) {
 	counts := totals{}
 	err := eachLine(in, func(line []byte) error {
 		for word := range bytes.FieldsSeq(line) {
-			counts.add(word, 1)
+			counts.add(word, int64(copies))
 		}
 		return nil
 	})
 	return counts.fingerprint(), err
 }
 
-func sumsByFirstField(in string) (fingerprint, error) {
+func sumsByFirstField(in string, copies int) (fingerprint, error) {
 	sums := totals{}
 	err := eachLine(in, func(line []byte) error {
 		first, _, _ := bytes.Cut(line, []byte(","))
 		last, err := strconv.ParseInt(string(line[bytes.LastIndexByte(line, ',')+1:]), 10, 64)
-		sums.add(first, last)
+		sums.add(first, last*int64(copies))
 		return err
 	})
 	return sums.fingerprint(), err
@@ -121,45 +146,4 @@ func (w workload) check(out string, want fingerprint) error {
 		return errors.New("wrong output: the right number of lines, but not the right ones")
 	}
 	return nil
-}
-
-// eachLine visits the lines of dir's files, in order.
-func eachLine(dir string, visit func(line []byte) error) error {
-	paths, err := filesIn(dir, "")
-	if err != nil {
-		return err
-	}
-	for _, path := range paths {
-		if err := eachLineOfFile(path, visit); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return nil
-}
-
-func eachLineOfFile(path string, visit func(line []byte) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	lines := bufio.NewScanner(file)
-	lines.Buffer(make([]byte, bufferSize), bufferSize)
-	for lines.Scan() {
-		if err := visit(lines.Bytes()); err != nil {
-			return err
-		}
-	}
-	return lines.Err()
-}
-
-func filesIn(dir, prefix string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	var paths []string
-	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), prefix) {
-			paths = append(paths, filepath.Join(dir, e.Name()))
-		}
-	}
-	return paths, err
 }
