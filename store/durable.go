@@ -10,7 +10,7 @@ const (
 	// cachedSize is how much of a file goes through the page cache, where its next
 	// reader finds it. The rest goes past: the kernel then copies nothing, and does
 	// not push out the map output that the file is being made from.
-	cachedSize = 64 << 20
+	cachedSize = 16 << 20
 	// syncSize is how much must be new before another sync starts.
 	syncSize = 16 << 20
 )

@@ -10,9 +10,9 @@ import (
 )
 
 // sumBy sums the last comma-separated field of each line by the first.
-var sumBy = mapred.Job[string, int64]{
+var sumBy = mapred.Job[string, int]{
 	Name: "sumby",
-	Map: func(t *mapred.Task[string, int64], line string) error {
+	Map: func(t *mapred.Task[string, int], line string) error {
 		if strings.TrimSpace(line) == "" {
 			return nil
 		}
@@ -20,14 +20,14 @@ var sumBy = mapred.Job[string, int64]{
 		if err != nil {
 			return err
 		}
-		amount, err := strconv.ParseInt(strings.TrimSpace(last), 10, 64)
+		amount, err := strconv.Atoi(strings.TrimSpace(last))
 		if err != nil {
 			return fmt.Errorf("the last field, %.40q, is not a whole number of 64 bits; remove any header line, and scale decimals", last)
 		}
 		t.Emit(first, amount)
 		return nil
 	},
-	Combine: mapred.Sum[int64],
+	Combine: mapred.Sum[int],
 }
 
 func outerFields(line string) (first, last string, err error) {

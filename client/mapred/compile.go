@@ -17,7 +17,7 @@ import (
 func (j Job[K, V]) compile(plan *rpc.Plan, settings *conf.Config) child.Job {
 	mappers, reducer, groupBy := j.mappers(), j.Reduce, j.GroupBy
 	if reducer.run == nil {
-		reducer, groupBy = ReduceFunc(j.defaultReduce), nil
+		reducer, groupBy = defaultReduce[K](j.Combine), nil
 	}
 	compiled := child.Job{
 		MapSplit: func(task *child.Task, split rpc.Split, out child.Sink) error {
@@ -68,18 +68,23 @@ func (j Job[K, V]) attempt(task *child.Task, out child.Sink, work func(*Attempt)
 	return a.failure()
 }
 
-func (j Job[K, V]) defaultReduce(t *Task[K, V], key K, values *Values[K, V]) error { //nolint:unparam // as ReduceFunc wants it
-	result := values.next()
-	for values.more {
-		if value := values.next(); j.Combine == nil {
+// defaultReduce emits each value or, if the job can combine them, their one result.
+func defaultReduce[K, V any](combine func(a, b V) V) Reducer[K, V] {
+	return newReducer(func(t *Task[K, V], values *Values[K, V]) error {
+		for values.nextGroup() {
+			key, result := values.keys.Decode(values.first), values.next()
+			for values.more {
+				if value := values.next(); combine == nil {
+					t.Emit(key, result)
+					result = value
+				} else {
+					result = combine(result, value)
+				}
+			}
 			t.Emit(key, result)
-			result = value
-		} else {
-			result = j.Combine(result, value)
 		}
-	}
-	t.Emit(key, result)
-	return nil
+		return nil
+	})
 }
 
 func (j Job[K, V]) partitioner(reduces int) func(usual sorting.Partitioner) sorting.Partitioner {

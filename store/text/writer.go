@@ -65,12 +65,11 @@ func (w *Writer) write(size int) {
 	w.buffer = w.buffer[:copy(w.buffer, w.buffer[size:])]
 }
 
-// WriteBlock writes lines that have their endings, without copying them.
-// Written counts only their bytes.
-func (w *Writer) WriteBlock(lines string) {
-	if w.Flush() == nil {
-		_, w.err = w.sink.Write(unsafe.Slice(unsafe.StringData(lines), len(lines)))
-		w.bytes += int64(len(lines))
+// WriteBlock writes so many lines that have their endings, without copying them.
+func (w *Writer) WriteBlock(block string, lines int64) {
+	if block != "" && w.Flush() == nil {
+		_, w.err = w.sink.Write(unsafe.Slice(unsafe.StringData(block), len(block)))
+		w.lines, w.bytes = w.lines+lines, w.bytes+int64(len(block))
 	}
 }
 

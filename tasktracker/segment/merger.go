@@ -124,7 +124,7 @@ func (m *Merger) replay(winner player) {
 
 // crown makes the winner's record the current one, if there is one.
 func (m *Merger) crown() {
-	if m.current = &m.sources[m.nodes[0].source]; m.nodes[0].head.Low == exhausted.Low || m.err != nil {
+	if m.current = &m.sources[m.nodes[0].source]; m.nodes[0].head.Low == math.MaxUint64 || m.err != nil {
 		m.current = nil
 	}
 }

@@ -168,6 +168,52 @@ func TestPartitioners(t *testing.T) {
 	}
 }
 
+func TestPartitionersAgreeWithTheirPlainForms(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	draw := func() string { return keyShapes[random.IntN(len(keyShapes))](random) }
+	var boundaries []string
+	for range 40 {
+		boundaries = append(boundaries, draw())
+		slices.Sort(boundaries)
+		byRange := ByRange(boundaries)
+		for range 200 {
+			key, hash := draw(), int32(1)
+			for _, b := range []byte(key) {
+				hash = 31*hash + int32(int8(b))
+			}
+			if got := hashOf(key); got != hash {
+				t.Fatalf("%q has the hash %d, want %d", key, got, hash)
+			}
+			want, found := slices.BinarySearch(boundaries, key)
+			if got := byRange(key); found && got != want+1 || !found && got != want {
+				t.Fatalf("%q goes to %d among %q", key, got, boundaries)
+			}
+		}
+	}
+}
+
+// So many keys make the table spill, grow, and give up looking them up.
+func TestNumbersOfManyKeysAreCombinedInOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for _, memory := range []int{1 << 20, 32 << 20} {
+		options := Options{Memory: memory, MergeWidth: 10, Partitions: 2, Partitioner: ByHash(2), Combiner: new(chainCombiner), CombineNumbers: chain}
+		s := newSorter(t, options)
+		s.Begin(t.TempDir())
+		records := make([]record, trialEntries*5/4)
+		for i := range records {
+			key, value := strconv.Itoa(i), random.Uint64()|1<<32
+			if i%50 == 0 {
+				key = keyShapes[random.IntN(3)](random)
+			}
+			records[i] = record{key, new(segment.NumberBuffer).Encode(value)}
+			s.AddNumber(key, value)
+		}
+		if !slices.EqualFunc(finish(t, s), expected(records, options), slices.Equal) {
+			t.Errorf("wrong output with %d bytes of memory", memory)
+		}
+	}
+}
+
 func BenchmarkSorter(b *testing.B) {
 	for shape, name := range []string{"numbers", "duplicates", "urls"} {
 		random := rand.New(rand.NewPCG(1, 1))

@@ -26,6 +26,7 @@ type table struct {
 	// A slot is 0, or has an entry's number plus one and, above that, some of its hash.
 	slots  []uint32
 	recent recent
+	sought int // keys, since the buffer was empty
 	// taken counts the records since finish, and kept those that got an entry.
 	taken, kept int64
 
@@ -49,6 +50,9 @@ const (
 	numberMask  = 1<<26 - 1 // no buffer has more entries
 	// indexShare of the memory is for the slots, which the buffer then fills to about half.
 	indexShare = 8
+	// Look-ups stop if fewer than one in leastRepeats of the first trialEntries came
+	// again, which points to millions of keys.
+	trialEntries, leastRepeats = 1 << 17, 32
 	// maxTableKey is the longest key that is worth a look-up.
 	maxTableKey = 1 << 10
 )
@@ -111,12 +115,34 @@ func (t *table) after(at uint32) uint32 {
 	return at + 1
 }
 
-// flush folds the pending values into the buffer.
+// flush moves the pending values into the buffer.
 func (t *table) flush() {
+	pending := t.pending[:t.waiting]
+	if held := len(t.buffer.entries); held >= trialEntries && t.sought-held < held/leastRepeats {
+		t.keepAll(pending)
+	} else {
+		t.fold(pending)
+	}
+	t.waiting, t.longKeys = 0, t.longKeys[:0]
+}
+
+// keepAll is for keys that hardly repeat, which the sort combines more cheaply.
+// Nothing is looked up again until the buffer is empty, so values keep their order.
+func (t *table) keepAll(pending []entry) {
+	for i := range pending {
+		if t.makeRoom(&pending[i]) {
+			t.fold(pending[i:])
+			return
+		}
+		t.keep(&pending[i])
+	}
+}
+
+func (t *table) fold(pending []entry) {
 	if 2*(len(t.buffer.entries)+pendingSize) > len(t.slots) && len(t.slots) < cap(t.slots) {
 		t.grow()
 	}
-	pending := t.pending[:t.waiting]
+	t.sought += len(pending)
 	var guesses [pendingSize]uint32
 	t.guess(pending, guesses[:len(pending)])
 	for i, number := range guesses[:len(pending)] {
@@ -126,7 +152,6 @@ func (t *table) flush() {
 			t.search(p)
 		}
 	}
-	t.waiting, t.longKeys = 0, t.longKeys[:0]
 }
 
 // guess finds the entry that one of each key's first two slots has for it, or else 0, and brings it into cache.
@@ -162,10 +187,7 @@ func (t *table) guess(pending []entry, numbers []uint32) {
 // search folds a value into its key's entry, or makes one.
 func (t *table) search(p *entry) {
 	home, tag := t.place(p.key)
-	b, key, at := t.buffer, "", home
-	if p.key.Partial() {
-		key = borrow(t.longKeys[p.key.Low>>32:][:uint32(p.key.Low)>>8])
-	}
+	b, key, at := t.buffer, t.longKey(p), home
 	for ; t.slots[at] != 0; at = t.after(at) {
 		if t.slots[at]&^numberMask != tag {
 			continue
@@ -181,18 +203,37 @@ func (t *table) search(p *entry) {
 			}
 		}
 	}
-	if !b.fits(keySizeSize + len(key) + len(t.number)) {
-		t.full()
-		t.forget()
+	if t.makeRoom(p) {
 		at = home
 	}
-	if key == "" {
-		b.push(t.partition(borrow(p.key.AppendKey(t.short[:0]))), p.key, p.body)
-	} else {
-		b.add(t.partition(key), key, t.number.EncodeKey(p.body))
-	}
+	t.keep(p)
 	t.slots[at] = tag | uint32(len(b.entries))
-	t.kept++
+}
+
+// longKey returns that of a pending entry, or "" if its key is short.
+func (t *table) longKey(p *entry) string {
+	if !p.key.Partial() {
+		return ""
+	}
+	return borrow(t.longKeys[p.key.Low>>32:][:uint32(p.key.Low)>>8])
+}
+
+func (t *table) makeRoom(p *entry) (emptied bool) {
+	if t.buffer.fits(keySizeSize + len(t.longKey(p)) + len(t.number)) {
+		return false
+	}
+	t.full()
+	t.forget()
+	return true
+}
+
+// keep makes an entry, for which there must be room.
+func (t *table) keep(p *entry) {
+	if t.kept++; p.key.Partial() {
+		t.buffer.add(t.partition(t.longKey(p)), t.longKey(p), t.number.EncodeKey(p.body))
+	} else {
+		t.buffer.push(t.partition(borrow(p.key.AppendKey(t.short[:0]))), p.key, p.body)
+	}
 }
 
 // grow keeps the table at most half full, which keeps searches short.
@@ -218,6 +259,7 @@ func (t *table) grow() {
 func (t *table) forget() {
 	t.buffer.empty()
 	clear(t.slots)
+	t.sought = 0
 }
 
 // finish puts all that it holds in the buffer, and returns how many records it was given and how many it kept.

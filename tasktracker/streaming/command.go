@@ -51,8 +51,8 @@ func (j *Job) newCommand(step conf.StepKeys, pipes conf.PipeKeys) *command {
 
 func (c *command) run(task *child.Task, in records, out format.Emitter) error {
 	return c.pipe(task, func(to *text.Writer) {
-		for r := range in {
-			line := append(to.Begin(), r.key...)
+		for key, r := range in {
+			line := append(to.Begin(), key...)
 			if !c.keysOnlyIn {
 				line = append(append(line, c.inSeparator...), r.value...)
 			}
@@ -92,6 +92,12 @@ func (c *command) pipe(task *child.Task, feed func(*text.Writer), out format.Emi
 // emitBlock takes lines that each end in LF.
 func (c *command) emitBlock(block string, out format.Emitter) {
 	simple := !c.keysOnlyOut && c.keyFields <= 1 && len(c.outSeparator) == 1
+	if plain, ok := out.(*format.TextWriter); ok && simple && plain.Separator == c.outSeparator {
+		// A line that has the separator would only be put together again.
+		size, lines := separatedLines(block, c.outSeparator[0])
+		plain.Lines.WriteBlock(block[:size], lines)
+		block = block[size:]
+	}
 	for block != "" {
 		end := strings.IndexByte(block, '\n')
 		if !simple {
@@ -103,6 +109,18 @@ func (c *command) emitBlock(block string, out format.Emitter) {
 		}
 		block = block[end+1:]
 	}
+}
+
+// separatedLines measures the lines before the first that has no separator.
+func separatedLines(block string, separator byte) (size int, lines int64) {
+	for size < len(block) {
+		end := size + strings.IndexByte(block[size:], '\n')
+		if strings.IndexByte(block[size:end], separator) < 0 {
+			break
+		}
+		size, lines = end+1, lines+1
+	}
+	return size, lines
 }
 
 func (c *command) emit(line string, out format.Emitter) {

@@ -17,21 +17,21 @@ import (
 // Name is that of the built-in program, and of its one job.
 const Name = "streaming"
 
-// A run is a record that comes count times in a row.
+// A run is a value that comes count times in a row, with the same key.
 type run struct {
-	key, value string
-	count      int64
+	value string
+	count int64
 }
 
 // records are a step's input. Those that have been sorted may be kept until the
 // last has been read; any other only until the next.
-type records iter.Seq[run]
+type records iter.Seq2[string, run]
 
 // each yields them one by one.
 func (in records) each(yield func(key, value string) bool) {
-	for r := range in {
+	for key, r := range in {
 		for range r.count {
-			if !yield(r.key, r.value) {
+			if !yield(key, r.value) {
 				return
 			}
 		}

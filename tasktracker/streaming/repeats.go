@@ -79,9 +79,9 @@ func (r *repeatCounter) pass(key string, count uint64) {
 }
 
 // runOf returns what a sorted record stands for.
-func (j *Job) runOf(key, value string) run {
+func (j *Job) runOf(value string) run {
 	if !j.countsRepeats || value == "" || value[0] != repeatMark {
-		return run{key, value, 1}
+		return run{value, 1}
 	}
-	return run{key, value[repeatHeader:], int64(binary.BigEndian.Uint64([]byte(value[1:repeatHeader])))}
+	return run{value[repeatHeader:], int64(binary.BigEndian.Uint64([]byte(value[1:repeatHeader])))}
 }

@@ -53,10 +53,10 @@ func (j *Job) mapInto(task *child.Task, in format.Reader, out format.Emitter) (e
 	if c, ok := j.mapper.(*command); ok && c.valuesOnly {
 		err = c.pipe(task, func(to *text.Writer) { read = feedValues(in, to) }, out)
 	} else {
-		err = j.mapper.run(task, func(yield func(run) bool) {
+		err = j.mapper.run(task, func(yield func(string, run) bool) {
 			for value, ok := in.Next(); ok; value, ok = in.Next() {
 				task.Beat()
-				if read++; !yield(run{in.Key(), value, 1}) {
+				if read++; !yield(in.Key(), run{value, 1}) {
 					return
 				}
 			}
@@ -73,8 +73,9 @@ func feedValues(in format.Reader, to *text.Writer) (read int64) {
 	for to.Err() == nil {
 		if lines != nil {
 			if block := lines.NextBlock(); block != "" {
-				read += int64(strings.Count(block, "\n"))
-				to.WriteBlock(block)
+				count := int64(strings.Count(block, "\n"))
+				to.WriteBlock(block, count)
+				read += count
 				continue
 			}
 		}
@@ -92,12 +93,12 @@ func feedValues(in format.Reader, to *text.Writer) (read int64) {
 const strayRecords = "Combine output records with another reducer's key"
 
 func (j *Job) runCombiner(task *child.Task, partition int, batch iter.Seq2[string, string], put sorting.Put) error {
-	in := func(yield func(run) bool) {
+	in := func(yield func(string, run) bool) {
 		for key, value := range batch {
 			if j.keys.decode != nil {
 				key = j.keys.decode(key)
 			}
-			if !yield(j.runOf(key, value)) {
+			if !yield(key, j.runOf(value)) {
 				return
 			}
 		}
@@ -125,7 +126,7 @@ func (j *Job) runReduce(task *child.Task, in *segment.Merger, out format.Emitter
 		return c.runUnheard(task)
 	}
 	var groups, read int64
-	err := j.reducer.run(task, func(yield func(run) bool) {
+	err := j.reducer.run(task, func(yield func(string, run) bool) {
 		for sameKey := false; in.Valid(); sameKey = in.Advance() {
 			key := in.Key()
 			if j.keys.decode != nil {
@@ -135,8 +136,8 @@ func (j *Job) runReduce(task *child.Task, in *segment.Merger, out format.Emitter
 				groups++
 			}
 			task.Beat()
-			next := j.runOf(key, in.Value())
-			if read += next.count; !yield(next) {
+			next := j.runOf(in.Value())
+			if read += next.count; !yield(key, next) {
 				return
 			}
 		}

@@ -137,7 +137,7 @@ func (b bench) absolute(path string) string {
 	return filepath.Join(b.top, path)
 }
 
-// ready returns a workload's input, which it brings into the page cache, and its output.
+// ready returns a workload's input and its output.
 func (b bench) ready(w workload) (in string, want fingerprint, err error) {
 	plain, err := w.input(b.absolute(cmp.Or(b.dataDir, b.scratch)), b.megabytes)
 	if err == nil {
@@ -150,7 +150,7 @@ func (b bench) ready(w workload) (in string, want fingerprint, err error) {
 	if _, err := os.Stat(in); err != nil {
 		return in, want, makeWhole(in, func(dir string) error { return w.repack(plain, dir) })
 	}
-	return in, want, cache(in)
+	return in, want, nil
 }
 
 // race takes the contenders in turn, so that a change in the machine's speed
@@ -192,6 +192,9 @@ func (b bench) timeOne(ctx context.Context, c contender, w workload, in string, 
 	out := filepath.Join(work, "out")
 	cmd, err := c.command(ctx, trial{job: w.job, options: w.options, in: in, out: out, work: work})
 	if err != nil {
+		return 0, err
+	}
+	if err := cache(in); err != nil { // the last contender may have pushed it out
 		return 0, err
 	}
 	took, err := clock(cmd, work)

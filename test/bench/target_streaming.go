@@ -31,10 +31,10 @@ func (b bench) streamingTarget(ctx context.Context, _ func(func() error)) (compa
 	cores := strconv.Itoa(runtime.NumCPU())
 	job := []string{"-input", in, "-output", "out", "-mapper", "cat", "-reducer", "cat", "-numReduceTasks", cores}
 	return comparison{promise: "cat and cat at least 8 times as fast as under Hadoop Streaming", sides: []side{
-		{"howdah", 0, checked(w, want, func(string) *exec.Cmd {
+		{"howdah", 0, cached(in, checked(w, want, func(string) *exec.Cmd {
 			return b.howdahCommand(ctx, "", append([]string{"streaming"}, job...)...)
-		})},
-		{"hadoop", 1.0 / 8, checked(w, want, func(work string) *exec.Cmd {
+		}))},
+		{"hadoop", 1.0 / 8, cached(in, checked(w, want, func(work string) *exec.Cmd {
 			return b.javaCommand(ctx, work, slices.Concat([]string{
 				"org.apache.hadoop.streaming.HadoopStreaming",
 				"-Dmapreduce.local.map.tasks.maximum=" + cores, "-Dmapreduce.local.reduce.tasks.maximum=" + cores,
@@ -42,7 +42,7 @@ func (b bench) streamingTarget(ctx context.Context, _ func(func() error)) (compa
 				"-Dmapreduce.client.completion.pollinterval=50", "-Dmapreduce.client.progressmonitor.pollinterval=50",
 				"-Dmapreduce.jobtracker.staging.root.dir=" + work + "/staging",
 			}, job)...)
-		})},
+		}))},
 	}}, err
 }
 

@@ -17,7 +17,9 @@ func (b bench) tuplesTarget(ctx context.Context, _ func(func() error)) (comparis
 	}
 	program := filepath.Join(b.scratch, "tuples")
 	job := func(name string, factor float64) side {
-		return side{name, factor, checked(w, want, func(string) *exec.Cmd { return b.howdahCommand(ctx, "", "jar", program, name, in, "out") })}
+		return side{name, factor, cached(in, checked(w, want, func(string) *exec.Cmd {
+			return b.howdahCommand(ctx, "", "jar", program, name, in, "out")
+		}))}
 	}
 	return comparison{
 		promise: "a job with tuple keys and struct values takes at most 1.5 times as long as on bytes packed by hand",

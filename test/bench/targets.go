@@ -140,14 +140,17 @@ func checked(w workload, want fingerprint, command func(work string) *exec.Cmd) 
 	}
 }
 
-// runExample first brings the input back into the page cache, which a larger one may have taken.
 func (b bench) runExample(ctx context.Context, w workload, in string, want fingerprint) func(string) (time.Duration, error) {
-	run := checked(w, want, func(string) *exec.Cmd { return b.howdahCommand(ctx, "", "jar", "examples", w.job, in, "out") })
+	return cached(in, checked(w, want, func(string) *exec.Cmd { return b.howdahCommand(ctx, "", "jar", "examples", w.job, in, "out") }))
+}
+
+// cached first brings an input back into the page cache, from which another side may have pushed it.
+func cached(in string, measure func(string) (time.Duration, error)) func(string) (time.Duration, error) {
 	return func(work string) (time.Duration, error) {
 		if err := cache(in); err != nil {
 			return 0, err
 		}
-		return run(work)
+		return measure(work)
 	}
 }
 
