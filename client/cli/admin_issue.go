@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -120,7 +119,7 @@ func (o order) extendAuthority() error {
 	return err
 }
 
-// write puts the key, and the authority's certificate, into a keys directory.
+// write puts the key into a keys directory. One that was named gets the authority's certificate too.
 func (o order) write(dir, file string, peer rpc.Peer) error {
 	authority := o.authority.In(dir)
 	issue := authority.Issue
@@ -132,7 +131,7 @@ func (o order) write(dir, file string, peer rpc.Peer) error {
 	} else if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(dir, rpc.AuthorityFile)); err == nil && o.holder.Role != rpc.RoleUser {
+	if o.dir == "" {
 		return nil
 	}
 	return authority.Introduce()

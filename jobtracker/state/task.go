@@ -2,6 +2,7 @@ package state
 
 import (
 	"encoding/binary"
+	"fmt"
 
 	"howdah/rpc"
 )
@@ -57,7 +58,11 @@ func (all Tasks) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary is the inverse of MarshalBinary.
 func (all *Tasks) UnmarshalBinary(packed []byte) error {
 	v := varints(packed)
-	*all = make(Tasks, v.next())
+	count := v.next()
+	if count < 0 || count > int64(len(packed)) {
+		return fmt.Errorf("%d bytes cannot hold %d tasks", len(packed), count)
+	}
+	*all = make(Tasks, count)
 	for i := range *all {
 		(*all)[i] = Task{TaskState(v.next()), int8(v.next()), v.next() == 1, v.next() == 1, int32(v.next()), int32(v.next()), uint64(v.next())}
 	}
