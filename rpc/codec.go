@@ -17,7 +17,8 @@ const MaxMessageSize = 64 << 20
 
 const (
 	frameHeaderSize = 4
-	writeTimeout    = 30 * time.Second
+	// writeTimeout is the least time that a write is given.
+	writeTimeout = 20 * time.Second
 	// leastRead holds most heartbeats.
 	leastRead = 1 << 10
 )
@@ -41,6 +42,8 @@ type codec struct {
 	writing sync.Mutex
 	out     pack.Coder
 	encoder *gob.Encoder
+	// renewed is when the deadline for writes was last set.
+	renewed time.Time
 }
 
 // A response is a *Response of any type.
@@ -110,8 +113,11 @@ func (c *codec) send(number uint64, text string, body any) (err error) {
 		return tooLarge(size)
 	}
 	binary.BigEndian.PutUint32(c.out.Bytes, uint32(size))
-	if err := c.conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
-		return err
+	if time.Since(c.renewed) > writeTimeout { // so that few writes move a timer
+		c.renewed = time.Now()
+		if err := c.conn.SetWriteDeadline(c.renewed.Add(2 * writeTimeout)); err != nil {
+			return err
+		}
 	}
 	_, err = c.conn.Write(c.out.Bytes)
 	return err

@@ -29,7 +29,7 @@ func (c Crowd) Park() time.Duration { return min(MaxPark+c.Spread()/4, longestHe
 
 // Rest is how long a tracker whose slots have just been filled keeps no heartbeat
 // parked. Its next result would mostly replace that one, so this halves the calls.
-func (c Crowd) Rest() time.Duration { return c.Park() - MaxPark }
+func (c Crowd) Rest() time.Duration { return c.Spread() * 2 / 5 }
 
 // forbearance is how much longer a tracker waits for an answer before it asks another
 // JobTracker. That takes a handshake, and a crowd's would turn a slow leader into none.

@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	netrpc "net/rpc"
+	"runtime"
 )
 
 // An origin is the connection that a request came over.
@@ -48,9 +49,19 @@ type endpoint[Request, Reply any] func(context.Context, Peer, Request) (Reply, e
 const endpointMethod = ".Serve"
 
 func (handle endpoint[Request, Reply]) Serve(a *Arrival[Request], response *Response[Reply]) error {
+	growStack()
 	reply, err := handle(a.ctx, a.peer, a.request)
 	*response = Response[Reply]{Reply: reply, Err: portable(err)}
 	return nil
+}
+
+// growStack has a request's new goroutine outgrow its first stack while there are few
+// frames to move. Deep in the handler, that would cost a tenth of a heartbeat.
+//
+//go:noinline
+func growStack() {
+	var frame [4 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 func register[Request, Reply any](server *netrpc.Server, name string, handle endpoint[Request, Reply]) {

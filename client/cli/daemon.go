@@ -15,6 +15,7 @@ import (
 
 	"howdah/conf"
 	"howdah/jobtracker"
+	"howdah/jobtracker/hugeheap"
 	"howdah/tasktracker"
 )
 
@@ -34,6 +35,7 @@ var jobTrackerKind = daemonKind{
 	title:      "JobTracker",
 	configured: configuredJobTrackers,
 	open: func(c *conf.Config, name string, log logrus.FieldLogger) (daemon, error) {
+		hugeheap.Reserve()
 		return jobtracker.Open(c, name, log)
 	},
 }

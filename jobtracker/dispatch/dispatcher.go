@@ -67,6 +67,8 @@ type Dispatcher struct {
 	holders map[rpc.JobID]map[string]bool
 	// unlocated has, for each large new job, the pages that are yet to be logged.
 	unlocated [][]*state.Locate
+	// spare is room in which to sort a heartbeat's activities.
+	spare activities
 
 	lastTick, lastRollCall time.Time
 	// lastComer is when a tracker last came over from an earlier leader.

@@ -3,7 +3,6 @@ package dispatch
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -46,7 +45,6 @@ func (d *Dispatcher) Heartbeat(name string, beat *rpc.Heartbeat, wake func()) (*
 	}
 	d.release(s)
 	s.calls++
-	s.beats++
 	call.Park = s.crowd.Park()
 	if !s.heard && !beat.Joining {
 		d.lastComer, s.listening = d.host.Now(), d.host.Now()
@@ -142,7 +140,6 @@ func (d *Dispatcher) absorb(s *session, beat *rpc.Heartbeat) (hasResults bool, c
 			}
 		}
 		if !report.State.Finished() {
-			s.active[report.ID] = d.follow(s.active[report.ID], report, s.beats)
 			continue
 		}
 		hasResults = true
@@ -157,35 +154,24 @@ func (d *Dispatcher) absorb(s *session, beat *rpc.Heartbeat) (hasResults bool, c
 			d.options.Log.WithField("attempt", report.ID).Warnf("failed on %s: %s", name, state.FirstLine(end.Diagnostic))
 		}
 	}
-	maps.DeleteFunc(s.active, func(_ rpc.AttemptID, a activity) bool { return a.beat != s.beats })
+	d.follow(s, beat.Attempts)
 	d.endUnreported(s)
-	for _, id := range beat.Jobs {
-		if d.draft.Jobs[id] != nil {
-			if d.holders[id] == nil {
-				d.holders[id] = map[string]bool{}
-			}
-			d.holders[id][name] = true
-		}
-	}
+	d.noteJobs(s, beat.Jobs)
 	return hasResults, credit
 }
 
-// follow brings what is known of an attempt up to date with its report.
-func (d *Dispatcher) follow(a activity, report rpc.AttemptReport, beat int) activity {
-	a.beat = beat
-	a.slot, a.width, a.status = report.Slot, max(report.Width, 1), state.Truncate(report.Status, rpc.MaxStatusSize)
-	if progress := fraction(report.Progress); progress != a.Progress {
-		a.Reading = scheduler.Reading{Progress: progress, Since: d.host.Now()}
+// noteJobs makes a tracker a holder of the jobs that it has not just reported.
+func (d *Dispatcher) noteJobs(s *session, jobs []rpc.JobID) {
+	for i, id := range jobs {
+		if i < len(s.jobs) && s.jobs[i] == id || d.draft.Jobs[id] == nil {
+			continue
+		}
+		if d.holders[id] == nil {
+			d.holders[id] = map[string]bool{}
+		}
+		d.holders[id][s.tracker.Name] = true
 	}
-	return a
-}
-
-// fraction forces a task's progress into its range, and takes NaN for 0.
-func fraction(progress float64) float64 {
-	if progress > 0 {
-		return min(progress, 1)
-	}
-	return 0
+	s.jobs = append(s.jobs[:0], jobs...)
 }
 
 // endUnreported ends the attempts that a heartbeat should have had: one that was
@@ -194,10 +180,13 @@ func (d *Dispatcher) endUnreported(s *session) {
 	if s.sequence == s.tracker.Sequence {
 		return // this heartbeat is from before a launch, so it cannot know
 	}
-	for _, id := range slices.Clone(s.tracker.Attempts) {
-		if _, active := s.active[id]; active {
-			continue
+	var unreported []rpc.AttemptID
+	for _, id := range s.tracker.Attempts {
+		if !s.active.has(id) {
+			unreported = append(unreported, id)
 		}
+	}
+	for _, id := range unreported {
 		attempt, _ := d.draft.Attempt(id)
 		end := &state.End{Attempt: id, Tracker: s.tracker.Name, Result: rpc.AttemptKilled}
 		if attempt.Stopping {
@@ -235,10 +224,7 @@ func (d *Dispatcher) kills(s *session, beat *rpc.Heartbeat) (reply rpc.Heartbeat
 func (d *Dispatcher) unlaunched(s *session) (ids []rpc.AttemptID) {
 	for _, kind := range scheduler.KindOrder {
 		for _, id := range s.tracker.Attempts {
-			if id.Task.Kind != kind {
-				continue
-			}
-			if _, active := s.active[id]; !active && !d.stopping(id) {
+			if id.Task.Kind == kind && !s.active.has(id) && !d.stopping(id) {
 				ids = append(ids, id)
 			}
 		}

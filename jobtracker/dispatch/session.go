@@ -25,10 +25,10 @@ type session struct {
 	// crowd is what it was last told of the cluster's size.
 	crowd rpc.Crowd
 
-	// beats counts its heartbeats. sequence and active are from the latest.
-	beats    int
+	// These are from its latest heartbeat.
 	sequence uint64
-	active   map[rpc.AttemptID]activity
+	active   activities
+	jobs     []rpc.JobID
 
 	// parked is that heartbeat, while it waits for orders.
 	parked *Call
@@ -36,21 +36,11 @@ type session struct {
 	idle [state.SlotKinds]*list.Element
 }
 
-// An activity is an attempt that holds a slot, as its tracker reports it.
-type activity struct {
-	scheduler.Reading
-	slot   rpc.TaskKind
-	width  int
-	status string
-	beat   int // the session's count when it was last reported
-}
-
 // admit gives a tracker a whole expiry interval from now, whatever earlier
 // leaders last heard of it.
 func (d *Dispatcher) admit(tracker *state.Tracker) {
 	now := d.host.Now()
 	s, host := &session{tracker: tracker, silentSince: now, listening: now, sequence: tracker.Sequence}, tracker.Info.Location.Host
-	s.active = map[rpc.AttemptID]activity{}
 	d.sessions[tracker.Name], d.byHost[host] = s, append(d.byHost[host], s)
 }
 
@@ -79,18 +69,6 @@ func (d *Dispatcher) stopping(id rpc.AttemptID) bool {
 	return id.Task.Kind == rpc.SetupTask && d.draft.Jobs[id.Task.Job].Attempts[id].Stopping
 }
 
-// activityOf returns what was last heard of an attempt that has not ended.
-func (d *Dispatcher) activityOf(id rpc.AttemptID) activity {
-	attempt, _ := d.draft.Attempt(id)
-	s := d.sessions[attempt.Tracker]
-	heard := s.active[id]
-	heard.Lag = s.crowd.Rest() + s.crowd.Park()
-	if heard.Since.Before(s.listening) {
-		heard.Since = s.listening
-	}
-	return heard
-}
-
 // freeSlots leaves out the slots of logged attempts, which may not have started
 // yet, and of reported ones, which may not have died yet.
 func (d *Dispatcher) freeSlots(s *session) state.Slots {
@@ -98,8 +76,8 @@ func (d *Dispatcher) freeSlots(s *session) state.Slots {
 	for slot, busy := range s.tracker.Busy {
 		free[slot] -= busy
 	}
-	for id, a := range s.active {
-		if !d.owns(s, id) {
+	for _, a := range s.active {
+		if !d.owns(s, a.id) {
 			free[a.slot] -= a.width
 		}
 	}

@@ -56,7 +56,7 @@ func (d *Dispatcher) holdUp() string {
 func (d *Dispatcher) Running(job *state.Job) []rpc.AttemptStatus {
 	running := make([]rpc.AttemptStatus, 0, len(job.Attempts))
 	for id, attempt := range job.Attempts {
-		heard := d.sessions[attempt.Tracker].active[id]
+		heard := d.sessions[attempt.Tracker].active.of(id)
 		running = append(running, rpc.AttemptStatus{
 			ID: id, Tracker: attempt.Tracker, Backup: attempt.Backup, Started: attempt.Started.Local(),
 			Locality: attempt.Locality.String(), Progress: heard.Progress, Status: heard.status,

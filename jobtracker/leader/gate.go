@@ -21,6 +21,11 @@ func (l *Leader) enter(ctx context.Context) error {
 	select {
 	case l.gate <- struct{}{}:
 		return nil
+	default: // that was far cheaper than a select that may wait
+	}
+	select {
+	case l.gate <- struct{}{}:
+		return nil
 	case <-l.deposed:
 		return l.notLeader()
 	case <-ctx.Done():

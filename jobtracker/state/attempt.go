@@ -59,6 +59,7 @@ func (c *Launch) apply(s *State) error {
 	switch {
 	case c.Queued && !backup && id.Kind == rpc.MapTask && c.Slot == rpc.MapTask && job.Fills(tracker):
 		width = 0
+		tracker.Queued++
 	case c.Queued || width == 0 || tracker.Busy[c.Slot]+width > tracker.Slots()[c.Slot]:
 		return ErrStale
 	}

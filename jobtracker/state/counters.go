@@ -50,7 +50,7 @@ func (t *CounterTable) pack(counters rpc.Counters) (PackedCounters, error) {
 			t.index[t.Rows[row].CounterName] = row
 		}
 	}
-	var packed PackedCounters
+	packed := make(PackedCounters, 0, 6*len(counters))
 	for _, c := range counters {
 		row, ok := t.index[c.CounterName]
 		if !ok {

@@ -114,6 +114,9 @@ func (s *State) release(job *Job, id rpc.AttemptID, end fate) {
 	tracker := s.Trackers[attempt.Tracker]
 	i := slices.Index(tracker.Attempts, id)
 	tracker.Attempts = slices.Delete(tracker.Attempts, i, i+1)
+	if attempt.Width == 0 {
+		tracker.Queued--
+	}
 	if id.Task.Kind != rpc.MapTask || !job.passOn(attempt, tracker) {
 		tracker.Busy[attempt.Slot] -= attempt.Width
 		job.Held[id.Task.Kind] -= attempt.Width

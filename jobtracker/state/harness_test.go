@@ -111,14 +111,18 @@ func checkInvariants(s *State) error {
 	}
 	for name, tracker := range s.Trackers {
 		var busy Slots
+		queued := 0
 		for _, id := range tracker.Attempts {
 			attempt, _ := s.Attempt(id)
+			if attempt.Width == 0 {
+				queued++
+			}
 			if busy[attempt.Slot] += attempt.Width; attempt.Tracker != name || busy[attempt.Slot] > tracker.Slots()[attempt.Slot] {
 				return fmt.Errorf("%v should not be on %s", id, name)
 			}
 		}
-		if attempts -= len(tracker.Attempts); busy != tracker.Busy {
-			return fmt.Errorf("%s has %v busy, and counts %v", name, busy, tracker.Busy)
+		if attempts -= len(tracker.Attempts); busy != tracker.Busy || queued != tracker.Queued {
+			return fmt.Errorf("%s has %v busy and %d queued, and counts %v and %d", name, busy, queued, tracker.Busy, tracker.Queued)
 		}
 	}
 	if attempts != 0 {

@@ -19,12 +19,13 @@ func (j *Job) Fills(tracker *Tracker) bool {
 // passOn gives the slot of a map that has ended to the job's first that is queued
 // on the tracker, and reports whether there is one.
 func (j *Job) passOn(ended Attempt, tracker *Tracker) bool {
-	if ended.Slot != rpc.MapTask || ended.Width != 1 {
+	if ended.Slot != rpc.MapTask || ended.Width != 1 || tracker.Queued == 0 {
 		return false
 	}
 	for _, id := range tracker.Attempts {
 		if next, ours := j.Attempts[id]; ours && next.Width == 0 {
 			next.Width = 1
+			tracker.Queued--
 			j.Attempts[id] = next
 			return true
 		}

@@ -37,6 +37,8 @@ type Tracker struct {
 	Attempts []rpc.AttemptID
 	// Busy counts the slots that Attempts take.
 	Busy Slots
+	// Queued counts those among Attempts that take none yet.
+	Queued int
 
 	// Strikes has the times at which jobs that shunned it went on to succeed.
 	Strikes []Time

@@ -3,11 +3,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"time"
 
 	"howdah/rpc"
@@ -41,7 +41,8 @@ func locationOf(i int) rpc.Location {
 	return rpc.Location{Host: fmt.Sprintf("worker-%05d.prod.dc1.example.com", i), Rack: fmt.Sprintf("/dc1/rack-%03d", i/hostsPerRack)}
 }
 
-// A tracker heartbeats as a TaskTracker does, but its attempts are only timers.
+// A tracker heartbeats as a TaskTracker does, through the same rpc.Leader, which sets
+// its pace. But its attempts only let time pass.
 type tracker struct {
 	info    rpc.TrackerInfo
 	leader  *rpc.Leader
@@ -50,18 +51,22 @@ type tracker struct {
 
 	sequence, term uint64
 	jobs           []rpc.JobID
-
-	mu        sync.Mutex
-	attempts  []*attempt
-	interrupt context.CancelFunc
+	attempts       []attempt
 }
 
 type attempt struct {
-	report rpc.AttemptReport
-	// due is when it ends, or ended.
-	started, due time.Time
-	timer        *time.Timer
+	id    rpc.AttemptID
+	slot  rpc.TaskKind
+	width int
+	// due is when it ends, or ended, with the outcome.
+	started, due time.Duration
+	outcome      rpc.AttemptState
 }
+
+var epoch = time.Now()
+
+// now is the time since the epoch.
+func now() time.Duration { return time.Since(epoch) }
 
 func newTracker(i int, c commission, d *diary) *tracker {
 	at := locationOf(i)
@@ -75,12 +80,12 @@ func newTracker(i int, c commission, d *diary) *tracker {
 func (t *tracker) live(hasJoined func()) {
 	t.info.Incarnation = rand.Uint64()
 	for joined := false; ; {
-		call, interrupt := context.WithCancel(context.Background())
-		beat := t.report(interrupt)
+		beat := t.report()
 		beat.Joining = !joined
+		call, done := t.untilNews(&beat)
 		reply, err := rpc.SendHeartbeat.Call(call, t.leader, beat)
 		interrupted := err != nil && call.Err() != nil
-		interrupt()
+		done()
 		switch {
 		case interrupted:
 		case rpc.CodeOf(err) == rpc.Refused:
@@ -98,56 +103,63 @@ func (t *tracker) live(hasJoined func()) {
 	}
 }
 
-func (t *tracker) report(interrupt context.CancelFunc) rpc.Heartbeat {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.interrupt = interrupt
+func (t *tracker) report() rpc.Heartbeat {
 	t.sequence++
 	beat := rpc.Heartbeat{Tracker: t.info, Sequence: t.sequence, Jobs: slices.Clone(t.jobs), Attempts: make([]rpc.AttemptReport, len(t.attempts))}
-	now := time.Now()
+	now := now()
 	for i, a := range t.attempts {
-		beat.Attempts[i] = a.report
-		beat.Attempts[i].Progress = min(float64(now.Sub(a.started))/float64(a.due.Sub(a.started)), 1)
-	}
-	if beat.HasResult() {
-		t.interrupt = func() {}
+		report := &beat.Attempts[i]
+		report.ID, report.Slot, report.Width = a.id, a.slot, a.width
+		if now < a.due {
+			report.Progress = float64(now-a.started) / float64(a.due-a.started)
+		} else if report.State = a.outcome; a.outcome == rpc.AttemptSucceeded && a.id.Task.Kind == rpc.MapTask {
+			report.Progress, report.Counters, report.Wrote = 1, mapCounters, true
+		}
 	}
 	return beat
 }
 
+// untilNews ends a call when an attempt does, unless it will be answered at once.
+func (t *tracker) untilNews(beat *rpc.Heartbeat) (context.Context, context.CancelFunc) {
+	if len(t.attempts) == 0 || beat.HasResult() {
+		return context.Background(), func() {}
+	}
+	next := slices.MinFunc(t.attempts, func(a, b attempt) int { return cmp.Compare(a.due, b.due) })
+	return context.WithDeadline(context.Background(), epoch.Add(next.due))
+}
+
 func (t *tracker) obey(beat rpc.Heartbeat, reply rpc.HeartbeatReply) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	if reply.Term > t.term {
 		t.term = reply.Term
 		t.diary.note(func(n *news) { n.Terms = append(n.Terms, reply.Term) })
 	}
-	for _, reported := range beat.Attempts {
-		if i := t.find(reported.ID); reported.State.Finished() {
-			if reported.ID.Task.Kind == rpc.MapTask {
-				t.diary.note(func(n *news) { n.Acknowledged = append(n.Acknowledged, time.Since(t.attempts[i].due)) })
+	now := now()
+	for i := len(beat.Attempts) - 1; i >= 0; i-- {
+		if a := t.attempts[i]; beat.Attempts[i].State.Finished() {
+			if a.id.Task.Kind == rpc.MapTask && a.outcome == rpc.AttemptSucceeded {
+				t.diary.note(func(n *news) { n.Acknowledged = append(n.Acknowledged, now-a.due) })
 			}
 			t.attempts = slices.Delete(t.attempts, i, i+1)
 		}
 	}
 	for _, id := range reply.KillAttempts {
-		if i := t.find(id); i >= 0 && t.attempts[i].timer.Stop() {
-			t.attempts[i].report.State, t.attempts[i].due = rpc.AttemptKilled, time.Now()
+		if i := t.find(id); i >= 0 && now < t.attempts[i].due {
+			t.attempts[i].outcome, t.attempts[i].due = rpc.AttemptKilled, now
 		}
 	}
 	t.jobs = slices.DeleteFunc(t.jobs, func(id rpc.JobID) bool { return slices.Contains(reply.KillJobs, id) })
 	for _, launch := range reply.Launch {
 		if t.find(launch.Attempt) < 0 {
-			t.launch(launch)
+			t.launch(launch, now)
 		}
 	}
 }
 
 func (t *tracker) find(id rpc.AttemptID) int {
-	return slices.IndexFunc(t.attempts, func(a *attempt) bool { return a.report.ID == id })
+	return slices.IndexFunc(t.attempts, func(a attempt) bool { return a.id == id })
 }
 
-func (t *tracker) launch(order rpc.Launch) {
+func (t *tracker) launch(order rpc.Launch, now time.Duration) {
 	task, takes := order.Attempt.Task, 10*time.Millisecond
 	if !slices.Contains(t.jobs, task.Job) {
 		t.jobs = append(t.jobs, task.Job)
@@ -158,18 +170,5 @@ func (t *tracker) launch(order rpc.Launch) {
 	} else if order.Commit && len(order.Winners) != order.Maps {
 		fail("%v is to publish %d of %d maps", order.Attempt, len(order.Winners), order.Maps)
 	}
-	a := &attempt{report: rpc.AttemptReport{ID: order.Attempt, Slot: order.Slot, Width: order.Width}, started: time.Now()}
-	a.due = a.started.Add(takes)
-	a.timer = time.AfterFunc(takes, func() { t.finish(a) })
-	t.attempts = append(t.attempts, a)
-}
-
-func (t *tracker) finish(a *attempt) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	a.report.State, a.due = rpc.AttemptSucceeded, time.Now()
-	if a.report.ID.Task.Kind == rpc.MapTask {
-		a.report.Counters, a.report.Wrote = mapCounters, true
-	}
-	t.interrupt()
+	t.attempts = append(t.attempts, attempt{order.Attempt, order.Slot, order.Width, now, now + takes, rpc.AttemptSucceeded})
 }

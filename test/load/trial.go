@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -46,8 +47,11 @@ func (t trial) run() time.Duration {
 	c := startCluster(append(t.sharing(), t.settings...)...)
 	defer c.stop()
 	w := newWatch(c)
+	// With the leader first on their lists, the trackers have no connection to its successor.
+	leader := c.leader()
+	members := slices.Concat(c.members[leader:], c.members[:leader])
 	for first := 0; first < t.trackers; first += fleetSize {
-		f := startFleet(commission{inWorkDir("keys"), c.members, first, min(first+fleetSize, t.trackers), t.mapTime()})
+		f := startFleet(commission{inWorkDir("keys"), members, first, min(first+fleetSize, t.trackers), t.mapTime()})
 		defer f.kill()
 		w.fleets = append(w.fleets, f)
 	}
@@ -59,7 +63,6 @@ func (t trial) run() time.Duration {
 	fmt.Printf("  They joined in %.1f s, for %v of CPU each.\n", time.Since(began).Seconds(), w.samples[w.mark()].allCPU()/time.Duration(t.trackers))
 	w.during(func() { time.Sleep(restTime) })
 
-	w.failed = 0 // the first trackers may start before the JobTrackers
 	r := result{trial: t, watch: w, leader: c.leader(), terms: c.logged(termBegins), began: w.mark()}
 	w.during(func() {
 		for i := range specs {
