@@ -26,9 +26,9 @@ const (
 // codec speaks in frames, so that a message's size is known and checked before any
 // of it is decoded. It serves as either end of a net/rpc connection.
 //
-// A frame has the call's number, its method or its errors, and then a body, which is
-// packed or else gob. gob keeps tables for each connection, at great cost in a crowd,
-// so it starts with the first body that needs it.
+// A frame has the call's number, its method or its errors, whether it is sure of a
+// prompt answer, and then a body, which is packed or else gob. gob keeps tables for each
+// connection, at great cost in a crowd, so it starts with the first body that needs it.
 type codec struct {
 	conn net.Conn
 	// ended is called when the connection can carry no more, before any call learns so.
@@ -66,11 +66,10 @@ func (c *codec) WriteResponse(h *netrpc.Response, body any) error {
 	return c.send(h.Seq, h.Error, body)
 }
 
-func (c *codec) ReadRequestHeader(h *netrpc.Request) error {
-	return c.receive(&h.Seq, &h.ServiceMethod)
+func (c *codec) ReadResponseHeader(h *netrpc.Response) error {
+	_, err := c.receive(&h.Seq, &h.Error)
+	return err
 }
-
-func (c *codec) ReadResponseHeader(h *netrpc.Response) error { return c.receive(&h.Seq, &h.Error) }
 
 func (c *codec) ReadResponseBody(body any) error {
 	failure, reply := new(*Error), any(nil)
@@ -100,6 +99,8 @@ func (c *codec) send(number uint64, text string, body any) (err error) {
 	c.out.Bytes = append(c.out.Bytes[:0], make([]byte, frameHeaderSize)...)
 	pack.Int(&c.out, &number)
 	pack.Text(&c.out, &text)
+	prompt := hasResult(body)
+	pack.Bool(&c.out, &prompt)
 	if r, ok := body.(response); ok {
 		var failure **Error
 		failure, body = r.parts()
@@ -153,7 +154,7 @@ func (c *codec) decode(body any) error {
 }
 
 // receive reads the next frame, and decodes what comes before its body.
-func (c *codec) receive(number *uint64, text *string) (err error) {
+func (c *codec) receive(number *uint64, text *string) (prompt bool, err error) {
 	defer func() {
 		if err != nil {
 			c.Close()
@@ -161,20 +162,21 @@ func (c *codec) receive(number *uint64, text *string) (err error) {
 	}()
 	header, err := c.read(frameHeaderSize)
 	if err != nil {
-		return err
+		return false, err
 	}
 	size := int(binary.BigEndian.Uint32(header))
 	if size > MaxMessageSize {
-		return tooLarge(size)
+		return false, tooLarge(size)
 	}
 	frame, err := c.read(size)
 	if err != nil {
-		return err
+		return false, err
 	}
 	c.in = pack.Reader(frame)
 	pack.Int(&c.in, number)
 	pack.Text(&c.in, text)
-	return c.in.Err()
+	pack.Bool(&c.in, &prompt)
+	return prompt, c.in.Err()
 }
 
 // read returns the next bytes, which are good until it is called again.

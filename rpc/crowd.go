@@ -27,7 +27,7 @@ func (c Crowd) Spread() time.Duration {
 // Park is the longest that the leader holds a heartbeat.
 func (c Crowd) Park() time.Duration { return min(MaxPark+c.Spread()/4, longestHeartbeatPark) }
 
-// Rest is how long a tracker whose slots have just been filled keeps no heartbeat
+// Rest is how long a busy tracker that is to get no more work keeps no heartbeat
 // parked. Its next result would mostly replace that one, so this halves the calls.
 func (c Crowd) Rest() time.Duration { return c.Spread() * 2 / 5 }
 

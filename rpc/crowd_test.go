@@ -91,24 +91,6 @@ func TestLeaderThatWasSlowIsGivenLongerForAWhile(t *testing.T) {
 	})
 }
 
-func TestRestingTrackerSendsOnlyWhatCannotWait(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		const rest = 2 * time.Second
-		server := new(Server)
-		Handle(server, SendHeartbeat, func(context.Context, Peer, Heartbeat) (HeartbeatReply, error) { return HeartbeatReply{Rest: rest}, nil })
-		leader := NewLeader(clientOf(t, "a", server.InMemory(t.Context(), Peer{Role: RoleTaskTracker})))
-		for i, c := range []struct {
-			beat Heartbeat
-			wait time.Duration
-		}{{}, {beat: Heartbeat{Attempts: []AttemptReport{{State: AttemptSucceeded}}}}, {wait: rest}, {beat: Heartbeat{Leaving: true}}} {
-			start := time.Now()
-			if _, err := SendHeartbeat.Call(t.Context(), leader, c.beat); err != nil || time.Since(start) != c.wait {
-				t.Errorf("heartbeat %d gave %v after %v", i, err, time.Since(start))
-			}
-		}
-	})
-}
-
 func TestCrowdStaysWithALeaderThatIsSlowOrIsElectedAgain(t *testing.T) {
 	const crowd = Crowd(10_000)
 	for name, trouble := range map[string]func(context.Context) error{

@@ -3,7 +3,6 @@ package rpc
 import (
 	"context"
 	netrpc "net/rpc"
-	"runtime"
 )
 
 // An origin is the connection that a request came over.
@@ -34,6 +33,31 @@ func (a *Arrival[Request]) from(o origin) any {
 type serverCodec struct {
 	*codec
 	origin
+	server *netrpc.Server
+}
+
+// ReadRequestHeader itself serves the heartbeats that have results. They are most of a
+// busy leader's calls and are never parked, so the connection can wait for them. A
+// goroutine each, with its stack to grow, would add a tenth to their cost.
+func (c *serverCodec) ReadRequestHeader(h *netrpc.Request) error {
+	for {
+		prompt, err := c.receive(&h.Seq, &h.ServiceMethod)
+		if err != nil || !prompt || c.peer.Role != RoleTaskTracker {
+			return err
+		}
+		_ = c.server.ServeRequest(&begun{c, h}) // which tells the caller of any error
+	}
+}
+
+// begun is a serverCodec that has read a request's header already.
+type begun struct {
+	*serverCodec
+	header *netrpc.Request
+}
+
+func (b *begun) ReadRequestHeader(h *netrpc.Request) error {
+	h.Seq, h.ServiceMethod = b.header.Seq, b.header.ServiceMethod
+	return nil
 }
 
 func (c *serverCodec) ReadRequestBody(body any) error {
@@ -49,19 +73,9 @@ type endpoint[Request, Reply any] func(context.Context, Peer, Request) (Reply, e
 const endpointMethod = ".Serve"
 
 func (handle endpoint[Request, Reply]) Serve(a *Arrival[Request], response *Response[Reply]) error {
-	growStack()
 	reply, err := handle(a.ctx, a.peer, a.request)
 	*response = Response[Reply]{Reply: reply, Err: portable(err)}
 	return nil
-}
-
-// growStack has a request's new goroutine outgrow its first stack while there are few
-// frames to move. Deep in the handler, that would cost a tenth of a heartbeat.
-//
-//go:noinline
-func growStack() {
-	var frame [4 << 10]byte
-	runtime.KeepAlive(&frame)
 }
 
 func register[Request, Reply any](server *netrpc.Server, name string, handle endpoint[Request, Reply]) {

@@ -118,8 +118,8 @@ type HeartbeatReply struct {
 	// Term is the leader's Raft term. A tracker ignores a reply from an older
 	// term than it has seen.
 	Term uint64
-	// Crowd sets the pace of the tracker's next calls, and for the length of Rest it
-	// sends no heartbeat without a result. A [Leader] sees to both.
+	// Crowd sets the pace of the tracker's next calls, as a [Leader] sees to. For the
+	// length of Rest, the tracker sends no heartbeat without news.
 	Crowd Crowd
 	Rest  time.Duration
 	// Revocations changes whenever GetRevocations has something new.

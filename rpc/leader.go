@@ -53,9 +53,6 @@ func (l *Leader) Close() {
 // route asks the member that answered last, on its caller's goroutine. Only if that
 // one refuses, or is overdue, does a search begin.
 func (l *Leader) route(ctx context.Context, request any, try tryFunc) error {
-	if err := l.rest(ctx, request); err != nil {
-		return err
-	}
 	tries, end := context.WithCancel(ctx)
 	defer end()
 	o := l.expect(request)

@@ -21,28 +21,12 @@ type pace struct {
 	crowd Crowd
 	// jitter is this caller's place in the crowd.
 	jitter time.Duration
-	// rested is when a heartbeat with no result may next be sent.
-	rested time.Time
 }
 
 // hasResult reports whether a request is a heartbeat that no leader would park.
 func hasResult(request any) bool {
 	beat, ok := request.(*Heartbeat)
 	return ok && beat.HasResult()
-}
-
-// rest holds back a heartbeat that the leader has said it can do without.
-func (p *pace) rest(ctx context.Context, request any) error {
-	if beat, ok := request.(*Heartbeat); !ok || beat.Leaving || hasResult(beat) {
-		return nil
-	}
-	p.mu.Lock()
-	wait := time.Until(p.rested)
-	p.mu.Unlock()
-	if wait <= 0 {
-		return nil
-	}
-	return Pause(ctx, wait)
 }
 
 // An outlook is how one call is to be paced.
@@ -88,7 +72,6 @@ func (p *pace) heed(reply any) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.crowd, p.jitter = orders.Crowd, orders.Crowd.jitter()
-		p.rested = time.Now().Add(orders.Rest)
 	}
 }
 

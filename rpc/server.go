@@ -147,7 +147,7 @@ func (s *Server) ServeConn(ctx context.Context, conn net.Conn, peer Peer) error 
 	if stream != callStream {
 		return s.serveStream(ctx, stream, conn, peer)
 	}
-	s.calls.ServeCodec(&serverCodec{newCodec(conn, cancel), origin{ctx, peer}})
+	s.calls.ServeCodec(&serverCodec{newCodec(conn, cancel), origin{ctx, peer}, &s.calls})
 	return nil
 }
 

@@ -70,6 +70,7 @@ func (t *Tracker) live(ctx context.Context) error {
 			t.keeper.hear(reply.Revocations)
 			t.obey(ctx, heartbeat, reply)
 			t.awaitBatch(ctx)
+			t.rest(ctx, reply.Rest)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"howdah/jobtracker/scheduler"
 	"howdah/jobtracker/state"
@@ -22,15 +23,15 @@ type activity struct {
 // gone from the processor's cache, and a map would be fetched a piece at a time.
 type activities []activity
 
-func byIndex(a, b rpc.AttemptID) int {
+func byIndex(a, b *rpc.AttemptID) int {
 	if a.Task.Index != b.Task.Index {
 		return cmp.Compare(a.Task.Index, b.Task.Index)
 	}
-	return cmp.Or(a.Task.Job.Compare(b.Task.Job), a.Compare(b))
+	return cmp.Or(a.Task.Job.Compare(b.Task.Job), a.Compare(*b))
 }
 
 func (all activities) find(id rpc.AttemptID) (int, bool) {
-	return slices.BinarySearchFunc(all, id, func(a activity, id rpc.AttemptID) int { return byIndex(a.id, id) })
+	return sort.Find(len(all), func(i int) int { return byIndex(&id, &all[i].id) })
 }
 
 func (all activities) has(id rpc.AttemptID) bool {
@@ -58,7 +59,7 @@ func (d *Dispatcher) follow(s *session, reports []rpc.AttemptReport) {
 			fresh = append(fresh, activity{report.ID, reading, report.Slot, max(report.Width, 1), state.Truncate(report.Status, rpc.MaxStatusSize)})
 		}
 	}
-	slices.SortFunc(fresh, func(a, b activity) int { return byIndex(a.id, b.id) })
+	slices.SortFunc(fresh, func(a, b activity) int { return byIndex(&a.id, &b.id) })
 	s.active, d.spare = append(s.active[:0], fresh...), fresh
 }
 

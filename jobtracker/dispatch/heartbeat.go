@@ -88,7 +88,7 @@ func (d *Dispatcher) Answer(call *Call) (reply rpc.HeartbeatReply) {
 		}
 		s.crowd = d.crowd()
 		reply.Crowd = s.crowd
-		if len(reply.Launch) > 0 && d.sated(s) {
+		if len(reply.Launch) > 0 && d.sated(s) || call.beat.HasResult() && d.spared(s) {
 			reply.Rest = s.crowd.Rest()
 		}
 	}

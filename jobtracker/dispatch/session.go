@@ -90,6 +90,12 @@ func (d *Dispatcher) sated(s *session) bool {
 	return free[rpc.MapTask] <= 0 && (free[rpc.ReduceTask] <= 0 || !d.assigner.Wants(rpc.ReduceTask))
 }
 
+// spared reports whether new work could do without a tracker that is still at work:
+// nothing waits, and more are idle than one offer would wake.
+func (d *Dispatcher) spared(s *session) bool {
+	return d.idle[rpc.MapTask].Len() > maxWoken && len(s.tracker.Attempts) > 0 && !d.assigner.Wants(rpc.MapTask) && !d.assigner.Wants(rpc.ReduceTask)
+}
+
 // assign fills a tracker's free slots, and reports whether it launched anything.
 func (d *Dispatcher) assign(s *session) (launched bool) {
 	d.assigner.AssignTasks(d.host.Now(), s.tracker, d.freeSlots(s), func(id rpc.AttemptID, slot rpc.TaskKind) {

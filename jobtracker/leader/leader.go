@@ -18,6 +18,7 @@ import (
 	"howdah/jobtracker/dispatch"
 	"howdah/jobtracker/state"
 	"howdah/rpc"
+	"howdah/rpc/pack"
 	"howdah/store/journal/history"
 )
 
@@ -63,6 +64,7 @@ type Leader struct {
 	draft      *state.State // the dispatcher's
 	queue      []*entry     // yet to be appended
 	latest     *entry       // the last to be queued; nil before the first
+	command    pack.Coder   // room in which to encode one
 	watches    map[rpc.JobID]*watch
 	totals     Totals
 }

@@ -20,14 +20,20 @@ type host struct{ *Leader }
 func (host) Now() time.Time { return time.Now() }
 
 func (h host) Decided(command state.Command, effects state.Effects) {
-	h.enqueue(state.EncodeCommand(command))
+	h.command.Bytes = h.command.Bytes[:0]
+	state.WriteCommand(&h.command, command)
+	h.enqueue(h.command.Bytes)
 	h.alert(effects)
 	h.totals.add(effects)
 }
 
 func (l *Leader) enqueue(command []byte) {
 	if len(l.queue) == 0 || len(l.latest.commands)+len(command) > state.MaxEntrySize {
-		l.latest = &entry{committed: make(chan struct{})}
+		var likely int
+		if l.latest != nil {
+			likely = len(l.latest.commands) * 5 / 4
+		}
+		l.latest = &entry{commands: make([]byte, 0, likely), committed: make(chan struct{})}
 		l.queue = append(l.queue, l.latest)
 	}
 	l.latest.commands = append(l.latest.commands, command...)

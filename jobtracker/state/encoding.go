@@ -71,19 +71,25 @@ func (c *End) pack(p *pack.Coder) {
 	pack.Bool(p, &c.Wrote)
 }
 
-// EncodeCommand returns a command's type byte and its body, which is packed or else
+// WriteCommand writes a command's type byte and its body, which is packed or else
 // MessagePack. A log entry is one or more of these, end to end.
-func EncodeCommand(c Command) []byte {
+func WriteCommand(encoded *pack.Coder, c Command) {
 	number := slices.Index(commandTypes[:], reflect.TypeOf(c).Elem())
 	if number < 0 {
 		panic(fmt.Sprintf("state: %T has no type byte", c))
 	}
-	encoded := &pack.Coder{Bytes: append(make([]byte, 0, 96), byte(number))}
+	encoded.Bytes = append(encoded.Bytes, byte(number))
 	if fields, ok := c.(packer); ok {
 		fields.pack(encoded)
 	} else {
 		codec.NewEncoder(encoded, byName).MustEncode(c)
 	}
+}
+
+// EncodeCommand returns what WriteCommand would write.
+func EncodeCommand(c Command) []byte {
+	var encoded pack.Coder
+	WriteCommand(&encoded, c)
 	return encoded.Bytes
 }
 

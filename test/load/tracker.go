@@ -3,9 +3,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -99,6 +99,9 @@ func (t *tracker) live(hasJoined func()) {
 			joined = true
 			hasJoined()
 			t.obey(beat, reply)
+			if reply.Rest > 0 {
+				time.Sleep(min(reply.Rest, t.nextEnd()-now()))
+			}
 		}
 	}
 }
@@ -124,8 +127,15 @@ func (t *tracker) untilNews(beat *rpc.Heartbeat) (context.Context, context.Cance
 	if len(t.attempts) == 0 || beat.HasResult() {
 		return context.Background(), func() {}
 	}
-	next := slices.MinFunc(t.attempts, func(a, b attempt) int { return cmp.Compare(a.due, b.due) })
-	return context.WithDeadline(context.Background(), epoch.Add(next.due))
+	return context.WithDeadline(context.Background(), epoch.Add(t.nextEnd()))
+}
+
+func (t *tracker) nextEnd() time.Duration {
+	next := time.Duration(math.MaxInt64)
+	for _, a := range t.attempts {
+		next = min(next, a.due)
+	}
+	return next
 }
 
 func (t *tracker) obey(beat rpc.Heartbeat, reply rpc.HeartbeatReply) {
