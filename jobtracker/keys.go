@@ -95,6 +95,7 @@ func (jt *JobTracker) revoke(ctx context.Context, l *leader.Leader, r rpc.Revoca
 //nolint:revive // the Leader comes first, as in the method expressions that bind takes
 func (jt *JobTracker) sendHeartbeat(l *leader.Leader, ctx context.Context, from rpc.Peer, beat rpc.Heartbeat) (rpc.HeartbeatReply, error) {
 	reply, err := l.SendHeartbeat(ctx, from, beat)
+	beat.Recycle()
 	if jt.keys == nil {
 		return reply, err
 	}

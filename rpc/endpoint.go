@@ -14,16 +14,16 @@ type origin struct {
 // Arrival is a request with its origin, of which net/rpc would tell a handler
 // nothing. It insists that this type is exported.
 type Arrival[Request any] struct {
-	origin
+	*origin
 	request Request
 }
 
 // An arrival is an *Arrival of any type.
 type arrival interface {
-	from(origin) (request any)
+	from(*origin) (request any)
 }
 
-func (a *Arrival[Request]) from(o origin) any {
+func (a *Arrival[Request]) from(o *origin) any {
 	a.origin = o
 	return &a.request
 }
@@ -62,7 +62,7 @@ func (b *begun) ReadRequestHeader(h *netrpc.Request) error {
 
 func (c *serverCodec) ReadRequestBody(body any) error {
 	if a, wanted := body.(arrival); wanted {
-		body = a.from(c.origin)
+		body = a.from(&c.origin)
 	}
 	return c.decode(body)
 }

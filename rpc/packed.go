@@ -33,6 +33,9 @@ func (h *Heartbeat) pack(c *pack.Coder) {
 	pack.Bool(c, &h.Joining)
 	pack.Bool(c, &h.Leaving)
 	pack.Text(c, &h.Unhealthy)
+	if c.Reads() {
+		h.Attempts = spareReports()
+	}
 	pack.List(c, &h.Attempts, (*AttemptReport).pack)
 	pack.List(c, &h.Jobs, (*JobID).pack)
 }

@@ -165,3 +165,19 @@ func TestADisownedTrackerJoinsAnewAndEmpty(t *testing.T) {
 		}
 	})
 }
+
+func TestRestingTrackerSendsOnlyWhatCannotWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const rest = 2 * time.Second
+		s, start := runTracker(t), time.Now()
+		s.latest().reply <- rpc.HeartbeatReply{Term: 5, Rest: rest, Launch: doomed}
+		e := s.latest()
+		if !e.HasResult() || time.Since(start) > 0 {
+			t.Fatalf("after %v came %+v", time.Since(start), e.Heartbeat)
+		}
+		e.reply <- rpc.HeartbeatReply{Term: 5, Rest: rest}
+		if s.latest(); time.Since(start) != rest {
+			t.Errorf("it rested for %v", time.Since(start))
+		}
+	})
+}

@@ -15,7 +15,7 @@ import (
 
 	"howdah/conf"
 	"howdah/jobtracker"
-	"howdah/jobtracker/hugeheap"
+	"howdah/jobtracker/heap"
 	"howdah/tasktracker"
 )
 
@@ -35,7 +35,7 @@ var jobTrackerKind = daemonKind{
 	title:      "JobTracker",
 	configured: configuredJobTrackers,
 	open: func(c *conf.Config, name string, log logrus.FieldLogger) (daemon, error) {
-		hugeheap.Reserve()
+		heap.Prepare()
 		return jobtracker.Open(c, name, log)
 	},
 }

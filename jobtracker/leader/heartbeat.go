@@ -15,12 +15,13 @@ func (l *Leader) SendHeartbeat(ctx context.Context, from rpc.Peer, beat rpc.Hear
 	var call *dispatch.Call
 	var parked bool
 	err = l.decide(ctx, func() (err error) {
-		woken := make(chan struct{})
+		var woken chan struct{}
 		if call, err = l.dispatcher.Heartbeat(from.Name, &beat, func() { close(woken) }); err != nil {
 			return err
 		}
 		if parked = call.Parked(); parked {
 			l.gate.leave()
+			woken = make(chan struct{})
 			parking, cancel := context.WithTimeout(ctx, call.Park)
 			defer cancel()
 			l.park(parking, woken)

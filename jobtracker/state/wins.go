@@ -21,8 +21,10 @@ type Wins [][]byte
 
 // add returns the win's position.
 func (w *Wins) add(win Win) uint64 {
-	if len(*w) == 0 || len((*w)[len(*w)-1]) >= winPageSize {
+	if len(*w) == 0 {
 		*w = append(*w, nil)
+	} else if len((*w)[len(*w)-1]) >= winPageSize {
+		*w = append(*w, make([]byte, 0, winPageSize+winPageSize/8)) // the last win runs over
 	}
 	last := len(*w) - 1
 	page := (*w)[last]

@@ -84,7 +84,7 @@ func Text[T ~string | ~[]byte](c *Coder, field *T) {
 	}
 }
 
-// List codes a slice. An empty one is read as nil.
+// List codes a slice. It reads into any room that the field has, which must be zeroed.
 func List[S ~[]E, E any](c *Coder, field *S, each func(*E, *Coder)) {
 	// A length that is a lie must not make the reader allocate much.
 	const trusted = 64

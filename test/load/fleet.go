@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"howdah/conf"
-	"howdah/jobtracker/hugeheap"
+	"howdah/jobtracker/heap"
 	"howdah/rpc"
 )
 
@@ -24,7 +24,7 @@ const (
 	// joiners is how many of its trackers join at a time.
 	joiners = 32
 	// fleetGCPercent is high, as real trackers do not share a heap, or a core with their leader.
-	fleetGCPercent = 300
+	fleetGCPercent = 600
 )
 
 // A fleet is a process full of simulated trackers.
@@ -84,7 +84,7 @@ func (d *diary) note(add func(*news)) {
 
 // serveFleet is the main function of a fleet.
 func serveFleet() {
-	hugeheap.Reserve()
+	heap.Prepare()
 	debug.SetGCPercent(fleetGCPercent)
 	runtime.GOMAXPROCS(1) // there are several fleets, and idle threads would only spin
 	orders, out := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)

@@ -1,0 +1,27 @@
+package rpc
+
+import "sync"
+
+// recycled has empty lists of reports. New ones would be a third of a leader's garbage.
+var recycled sync.Pool
+
+// Recycle lets a later heartbeat be read into the memory of this one's Attempts. It is
+// for a handler that has kept no part of them.
+func (h *Heartbeat) Recycle() {
+	for i := range h.Attempts {
+		counters := h.Attempts[i].Counters
+		clear(counters)
+		h.Attempts[i] = AttemptReport{Counters: counters[:0]}
+	}
+	if empty := h.Attempts[:0]; cap(empty) > 0 {
+		recycled.Put(&empty)
+	}
+	h.Attempts = nil
+}
+
+func spareReports() []AttemptReport {
+	if spare, ok := recycled.Get().(*[]AttemptReport); ok {
+		return *spare
+	}
+	return nil
+}
