@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"howdah/conf"
 	"howdah/rpc"
 	"howdah/store"
 	"howdah/tasktracker/disks"
@@ -46,6 +47,11 @@ func (t *Tracker) execute(ctx context.Context, a *attempt, p *process) outcome {
 // prepare gives an attempt its directories and its job's files.
 func (t *Tracker) prepare(ctx context.Context, a *attempt) (err error) {
 	j, disk := a.job, a.disk.Load()
+	if !j.account.IsOwn() { // the disk may have been out of use when the job was admitted
+		if err := checkGuarded(disk.Dir, conf.LocalDir.Name); err != nil {
+			return err
+		}
+	}
 	j.use(disk)
 	a.OutputPath = j.outputPath(disk, a.Attempt)
 	if dir := j.Files.StagingDir; dir != "" {

@@ -5,11 +5,14 @@ package tasktracker
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
+	"time"
 
 	"howdah/rpc"
 	"howdah/tasktracker/account"
@@ -47,20 +50,25 @@ func (r *rig) heldJob(id rpc.AttemptID) *job {
 	return r.jobs[id.Task.Job]
 }
 
-func TestAsRootATrackerCopiesOnlyWhatTheUserCanRead(t *testing.T) {
-	r := newRootRig(t)
-	secret := r.stage("secret", "true")
-	for i, name := range []func(*rpc.JobFiles){
-		func(f *rpc.JobFiles) { f.Plan = secret },
+// wantUnread has nobody name a file as a job's plan, and as one to cache.
+func (r *rig) wantUnread(file rpc.StagedFile, why string) {
+	for _, name := range []func(*rpc.JobFiles){
+		func(f *rpc.JobFiles) { f.Plan = file },
 		func(f *rpc.JobFiles) {
-			f.Cache = []rpc.CachedFile{{StagedFile: secret, Link: "x", Visibility: rpc.Public}}
+			f.Cache = []rpc.CachedFile{{StagedFile: file, Link: "x", Visibility: rpc.Public}}
 		},
 	} {
 		job := r.jobOfNobody("")
-		job.Attempt.Task.Job.Number += i
+		job.Attempt.Task.Job.Number += r.tasks
+		job.Limits.Timeout = 20 * time.Second
 		name(&job.Job.Files)
-		r.await(r.begin(job), rpc.AttemptFailed, secret.Path, "permission denied")
+		r.await(r.begin(job), rpc.AttemptFailed, file.Path, why)
 	}
+}
+
+func TestAsRootATrackerCopiesOnlyWhatTheUserCanRead(t *testing.T) {
+	r := newRootRig(t)
+	r.wantUnread(r.stage("secret", "true"), "permission denied")
 }
 
 func TestAsRootNoTaskCanChangeWhatIsCachedForEveryone(t *testing.T) {
@@ -129,4 +137,61 @@ func TestAsRootAnotherAccountsProcessesAreEndedAndMeasured(t *testing.T) {
 	hog.Attempt.Task.Job.Number++
 	hog.Limits.MemoryMB = 100
 	r.await(r.begin(hog), rpc.AttemptFailed, "over the limit of 100 MiB")
+}
+
+func TestAsRootAJobCannotStageWhatTheTrackerHasOpen(t *testing.T) {
+	r := newRootRig(t)
+	must(t, os.Mkdir(r.path("private"), 0o700))
+	secret := r.stage("private/plan", "true")
+	must(t, os.Chmod(secret.Path, 0o644))
+	open, err := os.Open(secret.Path)
+	must(t, err)
+	defer open.Close()
+	secret.Path = r.path("link")
+	must(t, os.Symlink(fmt.Sprint("/proc/self/fd/", open.Fd()), secret.Path))
+	r.wantUnread(secret, "permission denied")
+	r.wantUnread(rpc.StagedFile{Path: "/proc/self/maps"}, "permission denied")
+}
+
+func TestAsRootAStagedPipeHoldsNoThread(t *testing.T) {
+	r := newRootRig(t)
+	must(t, syscall.Mkfifo(r.path("pipe"), 0o644))
+	r.wantUnread(rpc.StagedFile{Path: r.path("pipe")}, "not a regular file")
+}
+
+func TestAsRootScratchSpaceThatAUserCouldSwapTakesNoUsersJob(t *testing.T) {
+	r := newRootRig(t)
+	must(t, os.Chmod(filepath.Dir(r.disks.All()[0].Dir), 0o777))
+	if report := r.await(r.begin(r.jobOfNobody("")), rpc.AttemptKilled, "other than root can change"); !report.Declined {
+		t.Error("the job would come back")
+	}
+}
+
+func TestAsRootALinkToADirectoryMustBeGuardedToo(t *testing.T) {
+	const nobody = 65534
+	dir := t.TempDir()
+	at := func(name string) string { return filepath.Join(dir, name) }
+	must(t, errors.Join(os.Mkdir(at("disk"), 0o755), os.Mkdir(at("home"), 0o755), os.Chown(at("home"), nobody, nobody)))
+	must(t, errors.Join(os.Symlink("disk", at("roots")), os.Symlink("../disk", at("home/users")), os.Symlink("home/users", at("via"))))
+	for name, guarded := range map[string]bool{"disk": true, "roots": true, "home": false, "home/users": false, "via": false} {
+		if err := account.CheckGuarded(at(name)); (err == nil) != guarded {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestAsRootAnotherUsersProcessCannotCountAgainstATask(t *testing.T) {
+	r := newRootRig(t)
+	job := r.jobOfNobody(`awk '/file locks/ {print $4}' /proc/self/limits >"$HERE/draft"; mv "$HERE/draft" "$HERE/mark"
+		until [ -e "$HERE/full" ]; do sleep 0.05; done; sleep 2`)
+	job.Limits.MemoryMB = 100
+	id := r.begin(job)
+	eventually(t, "the task tells its mark", func() bool { return exists(r.path("mark")) })
+	hog := exec.Command("bash", "-c", `ulimit -Sx "$(cat mark)"; held=$(head -c 150000000 /dev/zero | tr '\0' x); : >full; read`)
+	hog.Dir, hog.SysProcAttr = r.dir, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 54321, Gid: 54321}}
+	input, err := hog.StdinPipe()
+	must(t, errors.Join(err, hog.Start()))
+	defer hog.Wait() //nolint:errcheck // it is killed with the task
+	defer input.Close()
+	r.await(id, rpc.AttemptSucceeded)
 }

@@ -142,7 +142,7 @@ func (t *Tracker) awaitFile(a *attempt, sha256, status string) {
 func (t *Tracker) startCopy(j *job, to *disks.Disk, staged rpc.StagedFile, copyIt copier) *localCopy {
 	ctx, cancel := context.WithCancel(j.ctx)
 	c := &localCopy{cancel: cancel, done: make(chan struct{})}
-	files := &watchedFiles{FileSystem: j.source, ctx: ctx}
+	files := &watchedFiles{FileSystem: usersFiles{j.source, j.account}, ctx: ctx}
 	j.users.Go(func() {
 		defer close(c.done)
 		defer cancel()

@@ -3,12 +3,16 @@ package tasktracker
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
+	"os"
 	"path"
 	"strings"
 
 	"howdah/rpc"
+	"howdah/store"
 	"howdah/store/mount"
+	"howdah/tasktracker/account"
 )
 
 // A jobStorage is how the tracker and a job's children reach storage as its user.
@@ -24,6 +28,28 @@ func (t *Tracker) storageOf(brief rpc.JobBrief) (s jobStorage) {
 		s.files, s.err = mount.ForJob(s.secrets)
 	}
 	return s
+}
+
+// usersFiles opens mounted files with an account's rights. Other storage knows
+// the user by their secrets.
+type usersFiles struct {
+	store.FileSystem
+	account account.Account
+}
+
+func (u usersFiles) Open(path string, offset int64) (io.ReadCloser, error) {
+	if root, _ := store.SplitRoot(path); root != "" || u.account.IsOwn() {
+		return u.FileSystem.Open(path, offset)
+	}
+	file, err := u.account.Open(path, os.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := file.Seek(offset, io.SeekStart); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
 }
 
 // leaveStorage closes a purged job's connections. If the job is over, what was

@@ -52,7 +52,6 @@ func (t *Tracker) runTrial(ctx context.Context, user string, trial rpc.Trial) (r
 	}
 	if result.Account = t.users.own; !as.IsOwn() {
 		result.Account = user
-		note(t.checkScratchIsGuarded())
 	}
 	storage := t.storageOf(rpc.JobBrief{User: user, Secrets: trial.Secrets})
 	if note(storage.err); storage.err != nil {
@@ -60,7 +59,7 @@ func (t *Tracker) runTrial(ctx context.Context, user string, trial rpc.Trial) (r
 	}
 	defer storage.files.Close()
 	for _, dir := range trial.Dirs {
-		if err := as.Do(func() error { return tryDir(storage.files, dir, trial) }); err != nil {
+		if err := as.Do(func() error { return tryDir(usersFiles{storage.files, as}, dir, trial) }); err != nil {
 			note(fmt.Errorf("%s: %w; %s", store.Dir(dir), err, remedyFor(err, dir, user, result.Account)))
 		}
 	}

@@ -87,7 +87,6 @@ func sendSegment(to io.Writer, segment heldSegment) error {
 	if segment.Length == 0 {
 		return nil
 	}
-	// Even with its owner's rights, a link into /proc/self would reach what the tracker has open.
 	file, err := segment.owner.Open(segment.Path, os.O_RDONLY|syscall.O_NOFOLLOW)
 	if err != nil {
 		return err

@@ -32,6 +32,9 @@ type userPolicy struct {
 func newUserPolicy(c *conf.Config) (userPolicy, error) {
 	p := userPolicy{own: conf.UserName(), switches: account.CanSwitch(), keysDir: conf.KeysDir.Get(c)}
 	isRoot, others := os.Geteuid() == 0, conf.TrackerUsers.Get(c)
+	if isRoot {
+		p.own = rpc.RootUser // where /etc/passwd lacks root, the name would come from $USER
+	}
 	p.NoRoot = isRoot && !conf.RootAllowed.Get(c)
 	if !slices.Contains(others, everyone) && (len(others) > 0 || !p.switches) {
 		p.Only = strings.Join(append([]string{p.own}, others...), ",")
@@ -113,6 +116,9 @@ func (t *Tracker) admit(ctx context.Context, user string) (account.Account, erro
 	if err != nil || as.IsOwn() {
 		return as, err
 	}
+	if err := t.checkDirsAreGuarded(); err != nil {
+		return as, err
+	}
 	needs := map[string]string{t.self: "install howdah elsewhere"}
 	for _, d := range t.disks.All() {
 		if !d.State().Failed() {
@@ -137,7 +143,7 @@ func (t *Tracker) admitJob(j *job) error {
 }
 
 // prepareToSwitch keeps what root's shell left open from reaching users' tasks, and
-// warns of scratch space that gives somebody a way to become root.
+// says at once if it will have to decline them.
 func (t *Tracker) prepareToSwitch() {
 	open, _ := os.ReadDir("/proc/self/fd") // without /proc, claimProcesses has warned
 	for _, entry := range open {
@@ -145,19 +151,27 @@ func (t *Tracker) prepareToSwitch() {
 			unix.CloseOnExec(fd)
 		}
 	}
-	if err := t.checkScratchIsGuarded(); err != nil {
-		t.log.Warn(err)
+	if err := t.checkDirsAreGuarded(); err != nil {
+		t.log.WithError(err).Warn("takes no other user's job")
 	}
 }
 
-func (t *Tracker) checkScratchIsGuarded() error {
+// checkDirsAreGuarded fails if a job could help somebody to become root.
+func (t *Tracker) checkDirsAreGuarded() error {
 	for _, d := range t.disks.All() {
 		if d.State().Failed() {
 			continue
 		}
-		if err := account.CheckGuarded(d.Dir); err != nil {
-			return fmt.Errorf("%w, and so could misuse this TaskTracker's rights; give it to root alone, or change %s", err, conf.LocalDir.Name)
+		if err := checkGuarded(d.Dir, conf.LocalDir.Name); err != nil {
+			return err
 		}
+	}
+	return checkGuarded(conf.TaskLogDir.Get(t.conf), conf.TaskLogDir.Name)
+}
+
+func checkGuarded(dir, key string) error {
+	if err := account.CheckGuarded(dir); err != nil {
+		return fmt.Errorf("%w, so its rights could be misused; give that to root alone, or change %s", err, key)
 	}
 	return nil
 }

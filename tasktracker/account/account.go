@@ -4,7 +4,6 @@ package account
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,16 +42,6 @@ func (a Account) Do(work func() error) error {
 	return a.impersonate(work)
 }
 
-// Open opens a file that a task of the account may have tampered with. It
-// waits for no pipe.
-func (a Account) Open(path string, flags int) (file *os.File, err error) {
-	err = a.Do(func() (err error) {
-		file, err = os.OpenFile(path, flags|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0o600)
-		return err
-	})
-	return file, err
-}
-
 // Give makes the account the owner of an entry in a directory that only this
 // process can change.
 func (a Account) Give(path string) error {
@@ -87,25 +76,4 @@ func MakePassable(dir string) error {
 		return os.MkdirAll(dir, passable) // which knows whether it is there already
 	}
 	return os.Chmod(dir, passable)
-}
-
-// CheckGuarded fails if an account other than root could put something else in the
-// place of dir, or of its entries, and so steer what root does there.
-func CheckGuarded(dir string) error {
-	dir, err := filepath.EvalSymlinks(dir)
-	for path := dir; err == nil; path = filepath.Dir(path) {
-		var info fs.FileInfo
-		if info, err = os.Stat(path); err != nil {
-			break
-		}
-		stat, _ := info.Sys().(*syscall.Stat_t)
-		shared := info.Mode()&0o002 != 0 || info.Mode()&0o020 != 0 && stat.Gid != 0
-		if stat.Uid != 0 || shared && (path == dir || info.Mode()&fs.ModeSticky == 0) {
-			return fmt.Errorf("an account other than root can change %s", path)
-		}
-		if path == filepath.Dir(path) {
-			break
-		}
-	}
-	return err
 }

@@ -32,7 +32,7 @@ type Cache struct {
 type Holder struct {
 	Job  rpc.JobID
 	User string
-	// Account reads the original, and is the only one to reach a copy that is not public.
+	// Account is the only one to reach a copy that is not public.
 	Account account.Account
 }
 

@@ -72,7 +72,7 @@ func fetch(ctx context.Context, files store.FileSystem, as account.Account, f rp
 		}
 	}()
 	c.path = filepath.Join(c.dir, "file"+filepath.Ext(f.Link))
-	if err := download(ctx, files, as, f.StagedFile, c.path); err != nil {
+	if err := download(ctx, files, f.StagedFile, c.path); err != nil {
 		return c, err
 	}
 	if f.Archive != "" {
@@ -97,12 +97,8 @@ func fetch(ctx context.Context, files store.FileSystem, as account.Account, f rp
 	return c, err
 }
 
-func download(ctx context.Context, files store.FileSystem, as account.Account, staged rpc.StagedFile, path string) error {
-	var from io.ReadCloser
-	err := as.Do(func() (err error) {
-		from, err = files.Open(staged.Path, 0)
-		return err
-	})
+func download(ctx context.Context, files store.FileSystem, staged rpc.StagedFile, path string) error {
+	from, err := files.Open(staged.Path, 0)
 	if err != nil {
 		return err
 	}

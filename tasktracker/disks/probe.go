@@ -105,7 +105,7 @@ func (d *Disk) tryWrite(sync bool) error {
 	if err := account.MakePassable(filepath.Join(d.Dir, jobsDir)); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(filepath.Join(d.Dir, probeFile), os.O_WRONLY|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(filepath.Join(d.Dir, probeFile), os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return err
 	}

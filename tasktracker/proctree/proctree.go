@@ -12,6 +12,7 @@ import (
 	"encoding/binary"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -73,6 +74,7 @@ type Tree struct {
 	owner   *Owner
 	mark    mark
 	root    int
+	uid     int
 	born    time.Time
 	cgroup  cgroup
 	newPIDs pidCursor
@@ -89,6 +91,9 @@ func (o *Owner) Start(cmd *exec.Cmd, start func() error) (*Tree, error) {
 	// In a session of its own, another account's process cannot type at this one's terminal.
 	foreign := cmd.SysProcAttr.Credential != nil
 	cmd.SysProcAttr.Setsid, cmd.SysProcAttr.Setpgid = foreign, !foreign
+	if t.uid = os.Getuid(); foreign {
+		t.uid = int(cmd.SysProcAttr.Credential.Uid)
+	}
 	if err := t.start(cmd, start); err != nil {
 		return nil, err
 	}
@@ -212,6 +217,8 @@ func (t *Tree) Overrun() (bytes int64, costly bool) {
 	if total(memoryBound) <= limit {
 		return 0, false
 	}
+	// Any user can give a process of theirs this tree's mark.
+	pids = slices.DeleteFunc(slices.Clone(pids), func(pid int) bool { return userOf(pid) != t.uid })
 	// Twice, since pages are counted again if their sharers come or go meanwhile.
 	for range 2 {
 		if bytes = total(memoryShare); bytes <= limit {

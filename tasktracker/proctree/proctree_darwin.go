@@ -50,6 +50,9 @@ func census(wanted func(mark) bool, since time.Time) map[mark][]int {
 // isZombie needs no look at the state: a zombie's environment cannot be read.
 func isZombie(pid int) bool { return markOf(pid) == 0 }
 
+// userOf need not look: a census has only this user's processes.
+func userOf(int) int { return os.Getuid() }
+
 func memoryBound(pid int) int64 { return memoryShare(pid) }
 
 // memoryShare is the footprint that macOS itself holds a process to, which

@@ -118,6 +118,9 @@ func isZombie(pid int) bool {
 	return len(stat) == 0 || bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
 }
 
+// userOf returns the real id, which a setuid program leaves as it was.
+func userOf(pid int) int { return int(numberAfter(string(readProc(pid, "status")), "\nUid:")) }
+
 // memoryBound is at least memoryShare, and costs next to nothing.
 func memoryBound(pid int) int64 {
 	var size, resident int64
