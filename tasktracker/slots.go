@@ -11,7 +11,7 @@ import (
 // The JobTracker may send brief maps ahead of the slots that they will take.
 
 // longestBatch is how long results gather while a queue keeps the slots busy.
-const longestBatch = 20 * time.Millisecond
+const longestBatch = 40 * time.Millisecond
 
 // awaitBatch holds the next heartbeat back until half of the queue is done.
 func (t *Tracker) awaitBatch(ctx context.Context) {

@@ -11,9 +11,9 @@ import (
 const (
 	// A tracker's queue grows while maps go from launch to end within briefMap, and
 	// keeps its length while they do within tolerableMap.
-	briefMap, tolerableMap = 50 * time.Millisecond, 200 * time.Millisecond
+	briefMap, tolerableMap = 100 * time.Millisecond, 200 * time.Millisecond
 	// queueDepth is how many may be queued for each slot.
-	queueDepth = 64
+	queueDepth = 256
 )
 
 // A Credit is how many of a job's maps a tracker has earned for its queue.
