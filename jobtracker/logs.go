@@ -88,10 +88,7 @@ func (r *logRelay) ask(ctx context.Context, keys *rpc.Credentials, address strin
 	}
 	limited, cancel := context.WithTimeout(ctx, relayPatience)
 	defer cancel()
-	// A connection from before the tracker's restart fails once.
-	if page, err = rpc.ServeTaskLog.Call(limited, to, query); rpc.CodeOf(err) == rpc.Unavailable {
-		page, err = rpc.ServeTaskLog.Call(limited, to, query)
-	}
+	page, err = rpc.ServeTaskLog.Call(limited, to, query)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		to.Close()
 		r.mu.Lock()

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"text/tabwriter"
 	"time"
 
 	"howdah/client"
@@ -20,27 +22,67 @@ func printHistory(operands []string) (request, error) {
 			return err
 		}
 		all, err := s.attempts(ctx, job)
-		if err == nil {
-			writeHistory(s.out, report, latestStates(all), every)
+		if err != nil {
+			return err
 		}
-		return err
+		attempts := latestStates(all)
+		writeOutline(s.out, report, attempts)
+		s.table("Task Summary", summary(attempts))
+		s.table("Analysis of the attempts that succeeded", analysis(attempts))
+		title := "Attempts"
+		if !every {
+			title = "Failed and killed attempts"
+			attempts = slices.DeleteFunc(attempts, func(a rpc.AttemptStatus) bool { return a.State != rpc.AttemptFailed && a.State != rpc.AttemptKilled })
+		}
+		s.table(title, attemptRows(attempts, report.Failures))
+		if len(all.Ended) == rpc.MaxListedAttempts {
+			fmt.Fprintf(s.out, "\nOnly the first %d attempts to end are remembered.\n", rpc.MaxListedAttempts)
+		}
+		if len(report.Failures) > 0 {
+			fmt.Fprintf(s.out, "\nThe latest failure's logs: howdah job -logs %s\n", report.Failures[len(report.Failures)-1].Attempt)
+		}
+		return nil
 	})
 }
 
-func writeHistory(w io.Writer, report rpc.JobReport, attempts []rpc.AttemptStatus, every bool) {
+// table writes rows whose first has the columns' names, unless there is no other.
+// A terminal gets them aligned, and a script gets tabs.
+func (s *session) table(title string, rows []string) {
+	if len(rows) == 1 {
+		return
+	}
+	heading(s.out, title)
+	var to io.Writer = s.out
+	if s.onTerminal {
+		aligned := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
+		defer aligned.Flush()
+		to = aligned
+	}
+	for _, row := range rows {
+		fmt.Fprintln(to, row)
+	}
+}
+
+func writeOutline(w io.Writer, report rpc.JobReport, attempts []rpc.AttemptStatus) {
 	job := report.Status
 	launched, _ := span(attempts)
 	heading(w, "Hadoop job: "+job.ID.String())
 	fmt.Fprintf(w, "User: %s\nJobName: %s\n", client.Printable(job.User), client.Printable(job.Name))
+	fmt.Fprintf(w, "Queue: %s\nOutput: %s\n", client.Printable(job.Queue), client.Printable(cmp.Or(job.Output, none)))
 	fmt.Fprintf(w, "Submitted At: %s\nLaunched At: %s\n", moment(job.Submitted), momentAfter(job.Submitted, launched))
 	fmt.Fprintf(w, "Finished At: %s\nStatus: %s\n", momentAfter(launched, job.Finished), job.State)
 	if job.Failure != "" {
 		fmt.Fprintf(w, "Reason: %s\n", client.Printable(job.Failure))
 	}
 	client.WriteCounters(w, report.Counters)
+}
 
-	heading(w, "Task Summary")
-	fmt.Fprintln(w, "Kind\tTotal\tSuccessful\tFailed\tKilled\tStartTime\tFinishTime")
+func kindName(kind rpc.TaskKind) string {
+	return strings.ToUpper(kind.String()[:1]) + kind.String()[1:]
+}
+
+func summary(attempts []rpc.AttemptStatus) []string {
+	rows := []string{"Kind\tTotal\tSuccessful\tFailed\tKilled\tStartTime\tFinishTime"}
 	for _, kind := range taskKinds {
 		ofKind := slices.DeleteFunc(slices.Clone(attempts), func(a rpc.AttemptStatus) bool { return a.ID.Task.Kind != kind })
 		counts := map[rpc.AttemptState]int{}
@@ -48,34 +90,51 @@ func writeHistory(w io.Writer, report rpc.JobReport, attempts []rpc.AttemptStatu
 			counts[attempt.State]++
 		}
 		start, end := span(ofKind)
-		fmt.Fprintf(w, "%s%s\t%d\t%d\t%d\t%d\t%s\t%s\n", strings.ToUpper(kind.String()[:1]), kind.String()[1:], len(ofKind),
-			counts[rpc.AttemptSucceeded], counts[rpc.AttemptFailed], counts[rpc.AttemptKilled], moment(start), momentAfter(start, end))
+		rows = append(rows, fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%s\t%s", kindName(kind), len(ofKind),
+			counts[rpc.AttemptSucceeded], counts[rpc.AttemptFailed], counts[rpc.AttemptKilled], moment(start), momentAfter(start, end)))
 	}
+	return rows
+}
 
+// analysis shows whether a few tasks held the job up.
+func analysis(attempts []rpc.AttemptStatus) []string {
+	rows := []string{"Kind\tFastest\tMedian\tSlowest\tSlowestAttempt\tTracker"}
+	took := func(a rpc.AttemptStatus) time.Duration { return a.Finished.Sub(a.Started).Round(time.Millisecond) }
+	for _, kind := range []rpc.TaskKind{rpc.MapTask, rpc.ReduceTask} {
+		won := slices.DeleteFunc(slices.Clone(attempts), func(a rpc.AttemptStatus) bool {
+			return a.ID.Task.Kind != kind || a.State != rpc.AttemptSucceeded
+		})
+		if len(won) == 0 {
+			continue
+		}
+		slices.SortFunc(won, func(a, b rpc.AttemptStatus) int { return cmp.Compare(took(a), took(b)) })
+		slowest := won[len(won)-1]
+		rows = append(rows, fmt.Sprintf("%s\t%v\t%v\t%v\t%s\t%s", kindName(kind),
+			took(won[0]), took(won[(len(won)-1)/2]), took(slowest), slowest.ID, client.Printable(slowest.Tracker)))
+	}
+	return rows
+}
+
+func attemptRows(attempts []rpc.AttemptStatus, failures []rpc.AttemptFailure) []string {
 	causes := map[rpc.AttemptID]string{}
-	for _, failure := range report.Failures {
+	for _, failure := range failures {
 		causes[failure.Attempt], _, _ = strings.Cut(strings.TrimSpace(failure.Diagnostic), "\n")
 	}
-	title := "Attempts"
-	if !every {
-		title = "Failed and killed attempts"
-		attempts = slices.DeleteFunc(attempts, func(a rpc.AttemptStatus) bool { return a.State != rpc.AttemptFailed && a.State != rpc.AttemptKilled })
-	}
-	if len(attempts) > 0 {
-		heading(w, title)
-		fmt.Fprintln(w, "AttemptId\tState\tStartTime\tFinishTime\tTracker\tNote")
-	}
+	rows := []string{"AttemptId\tState\tStartTime\tFinishTime\tTracker\tNote"}
 	for _, a := range attempts {
-		note := causes[a.ID]
-		if !a.State.Finished() {
+		note := cmp.Or(causes[a.ID], a.Status, a.Locality)
+		if work := a.Reduce; work != nil {
+			note = fmt.Sprintf("%d records, %d bytes", work.InputRecords, work.InputBytes)
+		} else if !a.State.Finished() {
 			note = fmt.Sprintf("%d%% %s", int(100*a.Progress), a.Status)
 		}
 		if a.Backup {
 			note = "(backup) " + note
 		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\n", a.ID, stateName(a.State), moment(a.Started), momentAfter(a.Started, a.Finished),
-			client.Printable(a.Tracker), client.Printable(strings.TrimSpace(note)))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s", a.ID, stateName(a.State), moment(a.Started), momentAfter(a.Started, a.Finished),
+			client.Printable(a.Tracker), client.Printable(strings.TrimSpace(note))))
 	}
+	return rows
 }
 
 func heading(w io.Writer, title string) {
