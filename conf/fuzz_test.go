@@ -23,7 +23,7 @@ func FuzzAnyFileLoadsOrIsRefused(f *testing.F) {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		defer os.Remove(path)
+		defer func() { _ = os.Remove(path) }()
 		for _, scheduler := range []string{FairScheduler, CapacityScheduler} {
 			c, err := Load(Sources{Dir: dir, Settings: []Setting{{Scheduler.Name, scheduler}}})
 			if err != nil {

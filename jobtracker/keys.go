@@ -63,8 +63,6 @@ func (jt *JobTracker) learn(revoked rpc.Revocations) {
 }
 
 // bindKeys binds the methods that an embedded JobTracker has no use for.
-//
-//nolint:revive // the Leader comes first, as in the method expressions that bind takes
 func (jt *JobTracker) bindKeys(server *rpc.Server) {
 	revocations := func(*leader.Leader, context.Context, rpc.Peer, rpc.Empty) (rpc.Revocations, error) {
 		known, _ := jt.keys.Revocations()

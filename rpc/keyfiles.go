@@ -53,7 +53,7 @@ func create(path string, content []byte) error { return writeFile(path, os.O_EXC
 
 func replace(path string, content []byte) error {
 	draft := path + "." + rand.Text()
-	defer os.Remove(draft)
+	defer func() { _ = os.Remove(draft) }() // if it is still there
 	if err := create(draft, content); err != nil {
 		return err
 	}

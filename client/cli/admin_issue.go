@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/urfave/cli/v2"
 
@@ -20,8 +21,14 @@ const (
 	maxUserDays = 3650
 )
 
-// holderName admits the accounts of Unix, of a Windows domain, and with a realm.
-var holderName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.@\\$+-]{0,63}$`)
+// isHolderName admits the accounts of Unix, of a Windows domain, and with a realm.
+func isHolderName(name string) bool {
+	const longest, marks = 64, `.@\$+-` // none of which may come first
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_"+marks, r)
+	}
+	return len(name) <= longest && strings.IndexAny(name, marks) != 0 && !strings.ContainsFunc(name, odd)
+}
 
 // An order is one run of `admin issue` or `admin renew`.
 type order struct {
@@ -104,7 +111,7 @@ func parseHolder(cmd *cli.Context, role, name string) (rpc.Holder, error) {
 	switch {
 	case !slices.Contains([]rpc.Role{rpc.RoleUser, rpc.RoleTaskTracker, rpc.RoleJobTracker}, holder.Role) || name == "":
 		return holder, misuse(cmd, "say user, tasktracker or jobtracker, and then the name")
-	case !holderName.MatchString(name):
+	case !isHolderName(name):
 		return holder, fmt.Errorf("%+q is not the name of a Unix account or a daemon", name)
 	}
 	return holder, nil

@@ -42,7 +42,7 @@ func (o order) issueUser() error {
 	if err := o.furnish(dir, peer); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(o.App.Writer, "The certificate of %s lasts until %s. Give them this directory, which nobody else must read:\n\n  export HOWDAH_CONF_DIR=%s\n",
+	_, err = fmt.Fprintf(o.App.Writer, "The certificate of %s lasts until %s. Give them this directory, and let no one else read its keys:\n\n  export HOWDAH_CONF_DIR=%s\n",
 		peer.Name, end.Format(time.DateOnly), shellWord(dir))
 	return err
 }
