@@ -75,13 +75,13 @@ func defaultReduce[K, V any](combine func(a, b V) V) Reducer[K, V] {
 			key, result := values.keys.Decode(values.first), values.next()
 			for values.more {
 				if value := values.next(); combine == nil {
-					t.Emit(key, result)
+					t.emit(key, result)
 					result = value
 				} else {
 					result = combine(result, value)
 				}
 			}
-			t.Emit(key, result)
+			t.emit(key, result)
 		}
 		return nil
 	})

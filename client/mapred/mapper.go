@@ -102,8 +102,14 @@ func feed[K, V, T any](t *Task[K, V], in *mapInput, from format.Format[T], f fun
 	})
 }
 
+// readsOn is a sign of progress too.
+func (a *Attempt) readsOn() bool {
+	a.task.Beat()
+	return a.read < a.mostRead && a.err == nil && a.sink.Err() == nil
+}
+
 func feedFrom[K, V, T any](t *Task[K, V], records format.Reader[T], f func(*Task[K, V], T) error) error {
-	for a := t.Attempt; a.read < a.mostRead && a.err == nil && a.sink.Err() == nil; a.task.Beat() {
+	for a := t.Attempt; a.readsOn(); {
 		record, ok := records.Next()
 		if !ok {
 			break

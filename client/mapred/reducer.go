@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"strings"
 
 	"howdah/client/mapred/internal/wire"
 	"howdah/tasktracker/child"
@@ -64,23 +63,18 @@ func (r Reducer[K, V]) reduce(values *Values[K, V]) error {
 // of their keys, and then of the input. They stream from disk, so there may be more
 // of them than fit in memory; each can be read once, and only until the next key.
 type Values[K, V any] struct {
-	attempt *Attempt
-	merger  *segment.Merger
+	groupReader
 	keys    *wire.Key[K]
 	values  *wire.Value[V]
-
-	grouped       bool
-	first, group  string // the current group's first key, and what all its keys start with
-	inGroup, more bool
-	groups, read  int64
-
 	groupBy []string
-	hot     hotKeys
 }
 
 func newValues[K, V any](a *Attempt, in *segment.Merger, groupBy []string) *Values[K, V] {
-	keys := planned(wire.NewKey[K](groupBy))
-	return &Values[K, V]{attempt: a, merger: in, keys: keys, values: planned(wire.NewValue[V]()), grouped: keys.Grouped(), groupBy: groupBy}
+	v := &Values[K, V]{groupReader{attempt: a, merger: in}, planned(wire.NewKey[K](groupBy)), planned(wire.NewValue[V]()), groupBy}
+	if v.keys.Grouped() {
+		v.groupOf = v.keys.Group
+	}
+	return v
 }
 
 // All yields the values that have not been read yet.
@@ -100,25 +94,4 @@ func (v *Values[K, V]) Keyed() iter.Seq2[K, V] {
 }
 
 // next requires more.
-func (v *Values[K, V]) next() V {
-	encoded := v.merger.Value()
-	v.more = v.merger.Advance() || v.grouped && v.merger.Valid() && strings.HasPrefix(v.merger.Key(), v.group)
-	v.read++
-	v.attempt.task.Beat()
-	return v.values.Decode(encoded)
-}
-
-func (v *Values[K, V]) nextGroup() bool {
-	for v.more { // what the reducer left unread
-		v.next()
-	}
-	v.hot.endGroup(v.first, v.read)
-	if v.inGroup = v.merger.Valid() && v.attempt.err == nil && v.attempt.sink.Err() == nil; !v.inGroup {
-		return false
-	}
-	v.first, v.more = v.merger.Key(), true
-	if v.groups++; v.grouped {
-		v.group = v.keys.Group(v.first)
-	}
-	return true
-}
+func (v *Values[K, V]) next() V { return v.values.Decode(v.nextEncoded()) }

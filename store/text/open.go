@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"howdah/rpc"
@@ -28,6 +29,7 @@ func openSource(files store.FileSystem, split rpc.Split, from int64, options Opt
 		s.decompress(compression)
 	} else {
 		s.start, s.end, s.taken = split.Start, split.Start+split.Length, from
+		s.plain, _ = s.stored.Reader.(*os.File)
 	}
 	err = s.begin(from == 0)
 	return s, err

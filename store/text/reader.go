@@ -16,8 +16,8 @@ type Reader struct {
 	source
 	chunk string // whole lines that are yet to be returned
 	next  int64  // the offset of the chunk's first byte
-	// These are what find last said, and hold until next has passed them.
-	nextCR, nextLF int64
+	// nextCR is the offset of the chunk's first CR, or else of its end, until next has passed it.
+	nextCR int64
 }
 
 // Open starts to read a split.
@@ -52,15 +52,24 @@ func (r *Reader) Next() (string, bool) {
 	if r.next >= r.end || r.chunk == "" && !r.fill() {
 		return "", false
 	}
-	length, ending := r.measureLine()
-	r.current = r.next
-	if length > r.MaxSize {
+	if r.nextCR < r.next {
+		r.findCR()
+	}
+	// Two searches for a byte are far quicker than one for either.
+	line, ending := r.chunk[:r.nextCR-r.next], 1
+	if i := strings.IndexByte(line, '\n'); i >= 0 {
+		line = line[:i]
+	} else if rest := r.chunk[len(line):]; rest == "" {
+		ending = 0
+	} else if strings.HasPrefix(rest, "\r\n") {
+		ending = 2
+	}
+	if r.current = r.next; len(line) > r.MaxSize {
 		r.err = r.tooLong(r.next)
 		return "", false
 	}
-	line := r.chunk[:length]
-	r.chunk = r.chunk[length+ending:]
-	r.next += int64(length + ending)
+	r.chunk = r.chunk[len(line)+ending:]
+	r.next += int64(len(line) + ending)
 	return line, true
 }
 
@@ -78,31 +87,9 @@ func (r *Reader) NextBlock() string {
 	return block
 }
 
-// measureLine returns the sizes of the chunk's first line and of its ending.
-// Two searches for a byte are far quicker than one for either.
-func (r *Reader) measureLine() (length, ending int) {
-	if r.nextCR < r.next {
-		r.nextCR = r.find('\r')
-	}
-	if r.nextLF < r.next {
-		r.nextLF = r.find('\n')
-	}
-	length = int(min(r.nextCR, r.nextLF) - r.next)
-	switch {
-	case length == len(r.chunk):
-		return length, 0
-	case r.nextLF == r.nextCR+1 && length+1 < len(r.chunk):
-		return length, 2
-	}
-	return length, 1
-}
-
-// find returns the offset of the chunk's first such byte, or else of its end.
-func (r *Reader) find(b byte) int64 {
-	if i := strings.IndexByte(r.chunk, b); i >= 0 {
-		return r.next + int64(i)
-	}
-	return r.next + int64(len(r.chunk))
+func (r *Reader) findCR() {
+	before, _, _ := strings.Cut(r.chunk, "\r")
+	r.nextCR = r.next + int64(len(before))
 }
 
 // fill makes a chunk of at least one whole line, unless there is none left.
@@ -125,7 +112,7 @@ func (r *Reader) fill() bool {
 		}
 	}
 	r.chunk = r.take(size)
-	r.nextCR, r.nextLF = r.find('\r'), r.find('\n')
+	r.findCR()
 	return size > 0
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -42,6 +43,7 @@ type source struct {
 	Options
 	stream     io.Reader
 	closers    []io.Closer
+	plain      *os.File // what stream reads, if that is a local file as it is stored
 	path       string
 	start, end int64 // the records that start in this range are the split's
 

@@ -2,6 +2,7 @@ package text
 
 import (
 	"io"
+	"os"
 	"unsafe"
 )
 
@@ -67,10 +68,24 @@ func (w *Writer) write(size int) {
 
 // WriteBlock writes so many lines that have their endings, without copying them.
 func (w *Writer) WriteBlock(block string, lines int64) {
-	if block != "" && w.Flush() == nil {
+	if w.lines += lines; block != "" && w.Flush() == nil {
 		_, w.err = w.sink.Write(unsafe.Slice(unsafe.StringData(block), len(block)))
-		w.lines, w.bytes = w.lines+lines, w.bytes+int64(len(block))
+		w.bytes += int64(len(block))
 	}
+}
+
+// A Splicer is a sink that can take bytes straight from a file. It returns how many it took.
+type Splicer interface {
+	Splice(file *os.File, offset int64, size int) int
+}
+
+// PassBlock is WriteBlock for what NextBlock has just returned.
+func (w *Writer) PassBlock(from *Reader, block string, lines int64) {
+	if sink, ok := w.sink.(Splicer); ok && from.plain != nil && w.Flush() == nil {
+		n := sink.Splice(from.plain, from.current, len(block))
+		block, w.bytes = block[n:], w.bytes+int64(n)
+	}
+	w.WriteBlock(block, lines)
 }
 
 // Flush writes what is buffered, and returns Err.

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"strings"
 	"sync/atomic"
+	"unsafe"
 
 	"howdah/rpc"
 )
@@ -23,6 +24,8 @@ type Merger struct {
 	// shared is a start that the current keys all have, and that their Heads leave out.
 	shared string
 
+	lends       bool
+	lastKey     []byte // a copy, while a lent block is overwritten
 	scratch     []byte
 	read, total atomic.Int64
 	err         error
@@ -37,6 +40,7 @@ type Merger struct {
 type source struct {
 	reader           *reader
 	key, value, rest string
+	lent             []byte
 }
 
 // A player stands for the current record of a source.
@@ -148,20 +152,29 @@ func (m *Merger) reshare(last string) {
 func (m *Merger) loadBlock(s *source) bool {
 	if m.err == nil {
 		before := s.reader.consumed
-		s.rest, m.err = s.reader.nextBlock(&m.scratch)
+		if m.lends {
+			s.rest, m.err = s.reader.nextBlock(&s.lent, borrow)
+		} else {
+			s.rest, m.err = s.reader.nextBlock(&m.scratch, func(payload []byte) string { return string(payload) })
+		}
 		m.read.Add(s.reader.consumed - before)
 		m.loaded += len(s.rest)
 	}
 	return s.rest != ""
 }
 
+// Lend spares a copy of each block, and makes keys and values valid only until Advance.
+func (m *Merger) Lend() { m.lends = true }
+
+func borrow(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
 // Valid reports whether there is a current record. After false, check Err.
 func (m *Merger) Valid() bool { return m.current != nil }
 
-// Key returns the current record's key, which may be kept.
+// Key returns the current record's key, which may be kept unless it is lent.
 func (m *Merger) Key() string { return m.current.key }
 
-// Value returns the current record's value, which may be kept.
+// Value returns the current record's value, which may be kept unless it is lent.
 func (m *Merger) Value() string { return m.current.value }
 
 // Advance moves on from a Valid record, and reports whether the next is one of
@@ -172,6 +185,10 @@ func (m *Merger) Advance() (sameKey bool) {
 	}
 	s, last, next := m.current, m.nodes[0], exhausted
 	key, newBlock := s.key, s.rest == ""
+	if newBlock && m.lends {
+		m.lastKey = append(m.lastKey[:0], key...)
+		key = borrow(m.lastKey)
+	}
 	if !newBlock || m.loadBlock(s) {
 		s.key, s.value, s.rest = CutRecord(s.rest)
 		if newBlock && last.head.Partial() || m.shared != "" && !strings.HasPrefix(s.key, m.shared) {

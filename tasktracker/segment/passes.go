@@ -37,6 +37,9 @@ func (p *Passes) Merge(segments []rpc.Segment, consume func(*Merger) error) erro
 // MergeInto adds the segments' records to w.
 func (p *Passes) MergeInto(w *Writer, segments []rpc.Segment) error {
 	return p.Merge(segments, func(m *Merger) error {
+		if w.combiner == nil {
+			m.Lend()
+		}
 		for ; m.Valid(); m.Advance() {
 			w.Add(m.Key(), m.Value())
 		}

@@ -47,9 +47,9 @@ func openReader(s rpc.Segment) (*reader, error) {
 	return r, nil
 }
 
-// nextBlock returns a payload that is never written again, so records cut from
-// it can be kept. It returns "" after the last. Readers may share a scratch.
-func (r *reader) nextBlock(scratch *[]byte) (string, error) {
+// nextBlock reads a payload into scratch, and returns what take makes of it, or ""
+// after the last.
+func (r *reader) nextBlock(scratch *[]byte, take func([]byte) string) (string, error) {
 	if r.consumed == r.segment.Length {
 		return "", nil
 	}
@@ -74,7 +74,7 @@ func (r *reader) nextBlock(scratch *[]byte) (string, error) {
 	if compressed {
 		return decompress(payload)
 	}
-	return string(payload), nil
+	return take(payload), nil
 }
 
 func (r *reader) readAt(into []byte, offset int64) error {

@@ -115,6 +115,27 @@ func TestMergeIsStableAtEveryWidth(t *testing.T) {
 	}
 }
 
+func TestMergeTellsKeysApartAsTheirSharedPrefixComesAndGoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	var segments []rpc.Segment
+	var want []record
+	for range 5 {
+		records := make([]record, 600)
+		for i := range records {
+			key := strings.Repeat(strconv.Itoa(random.IntN(3)), random.IntN(4)*100) + awkwardKey(random)
+			records[i] = record{key, strconv.Itoa(len(want)+i) + strings.Repeat("v", random.IntN(8000))}
+		}
+		slices.SortStableFunc(records, byKey)
+		segments, want = append(segments, writeSegment(t, records)), append(want, records...)
+	}
+	slices.SortStableFunc(want, byKey)
+	for _, width := range []int{2, 5} {
+		if got, err := readMerged(t, width, segments...); err != nil || !slices.Equal(got, want) {
+			t.Errorf("at width %d: %d records of %d, error %v", width, len(got), len(want), err)
+		}
+	}
+}
+
 func TestDamageIsCaughtBeforeUse(t *testing.T) {
 	records := make([]record, 3)
 	for i := range records {

@@ -61,8 +61,8 @@ func Create(path string, combiner Combiner, tally *Tally) (*Writer, error) {
 	return &Writer{file: file, tally: tally, combiner: combiner, buffer: buffer}, nil
 }
 
-// Add appends a record. Keys must come in order, and the strings must stay
-// unchanged until the segment ends.
+// Add appends a record. Keys must come in order. With a combiner, the strings must
+// stay unchanged until the segment ends.
 func (w *Writer) Add(key, value string) {
 	switch {
 	case w.combiner == nil:

@@ -24,7 +24,7 @@ type run struct {
 }
 
 // records are a step's input. Those that have been sorted may be kept until the
-// last has been read; any other only until the next.
+// last has been read, except by a command; any other only until the next.
 type records iter.Seq2[string, run]
 
 // each yields them one by one.

@@ -20,3 +20,17 @@ func queuedBytes(pipe *os.File) int {
 	queued, _ := unix.IoctlGetUint32(int(pipe.Fd()), unix.TIOCINQ) // fails only on a bad argument
 	return int(queued)
 }
+
+// Splice lends the pipe a file's cached pages, where a write would copy them into
+// new ones. It leaves to Write whatever it fails on, for any reason.
+func (in *inlet) Splice(file *os.File, offset int64, size int) (moved int) {
+	for moved < size && !in.abandoned.Load() {
+		n, err := unix.Splice(int(file.Fd()), &offset, in.fd, nil, size-moved, unix.SPLICE_F_NONBLOCK)
+		if moved += in.advance(int(n)); mustWait(err) {
+			in.wait(unix.POLLOUT)
+		} else if n <= 0 {
+			break
+		}
+	}
+	return moved
+}

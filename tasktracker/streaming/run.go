@@ -74,7 +74,7 @@ func feedValues(in format.Reader, to *text.Writer) (read int64) {
 		if lines != nil {
 			if block := lines.NextBlock(); block != "" {
 				count := int64(strings.Count(block, "\n"))
-				to.WriteBlock(block, count)
+				to.PassBlock(lines, block, count)
 				read += count
 				continue
 			}
@@ -121,9 +121,11 @@ func (j *Job) runCombiner(task *child.Task, partition int, batch iter.Seq2[strin
 }
 
 func (j *Job) runReduce(task *child.Task, in *segment.Merger, out format.Emitter) error {
-	if c, ok := j.reducer.(*command); ok && !in.Valid() {
-		task.CountReduceInput(0, 0)
-		return c.runUnheard(task)
+	if c, ok := j.reducer.(*command); ok {
+		if in.Lend(); !in.Valid() {
+			task.CountReduceInput(0, 0)
+			return c.runUnheard(task)
+		}
 	}
 	var groups, read int64
 	err := j.reducer.run(task, func(yield func(string, run) bool) {
