@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"regexp"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -75,23 +72,6 @@ func (a *attempt) begin(ctx context.Context) (end func()) {
 	a.Create, a.running = a.create, &a.Task
 	return end
 }
-
-// Guard calls a user's code, and turns a panic into an error that shows its stack.
-func Guard(call func() error) (err error) {
-	defer recoverInto(&err)
-	return call()
-}
-
-// recoverInto, when deferred, turns a panic into an error that shows its stack.
-func recoverInto(err *error) {
-	if value := recover(); value != nil {
-		stack := debug.Stack()
-		*err = fmt.Errorf("panic: %v\n%s", value, stack[len(recoveryFrames.Find(stack)):])
-	}
-}
-
-// recoveryFrames are those above the one that panicked.
-var recoveryFrames = regexp.MustCompile(`^(?s:.*?)\npanic\(.*\n.*\n`)
 
 func (a *attempt) countTally(tally segment.Tally) {
 	a.CountOwn(rpc.FrameworkGroup, CombineInputRecords, tally.CombinedFrom)
