@@ -37,6 +37,9 @@ func (m *monitor) summary(ctx context.Context, output string) string {
 			row("counter", "%s: %s = %s", c.Group, c.Name, humanize.Comma(c.Value))
 		}
 	}
+	if strings.Contains(output, scratchInfix) {
+		output = "a temporary directory"
+	}
 	if output != "" {
 		row("output", "%s in %s", humanize.Bytes(uint64(counters.Get(rpc.OutputGroup, "Bytes Written"))), output)
 	}

@@ -31,6 +31,9 @@ type Driver struct {
 	mu         sync.Mutex
 	temps      map[string]string // where each that Temp gave lies
 	scratchErr error
+
+	skippingJobs int // of those that wrote to a Temp
+	carried      []carriedSkips
 }
 
 // Counters is a finished job's counters.
@@ -115,7 +118,9 @@ func (d *Driver) Run(ctx context.Context, name string, run Run, params ...Settin
 		return Counters{}, err
 	}
 	counters, err := d.host.Run(ctx, plan, d.program.compile)
-	if err != nil && ctx.Err() != nil {
+	if err == nil {
+		d.carrySkipped(name, plan.Output, Counters{counters})
+	} else if ctx.Err() != nil {
 		err = fmt.Errorf("%w: %w", context.Cause(ctx), err)
 	}
 	return Counters{counters}, err

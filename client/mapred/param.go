@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"howdah/client/mapred/internal/wire"
 	"howdah/conf"
 )
 
@@ -84,6 +85,9 @@ func (p *Param[T]) Set(value T) Setting {
 	encoded, err := json.Marshal(&value)
 	if s.text = string(encoded); err == nil && isText[T]() {
 		err = json.Unmarshal(encoded, &s.text)
+	}
+	if wire.HidesFields[T]() {
+		err = fmt.Errorf("a %T travels as JSON, which would leave out its unexported fields; export them", value)
 	}
 	if err != nil {
 		s.err = fmt.Errorf("cannot set %s: %w", p.name, err)

@@ -139,7 +139,11 @@ func (in Input) list(files store.FileSystem, c *conf.Config, job outline) (sourc
 	if in.err != nil {
 		return nil, in.err
 	} else if mappers > 1 && len(in.names) != mappers {
-		return nil, fmt.Errorf("the job takes %d inputs, one for each of its Mappers, and was given %d; join the paths of one with commas", mappers, len(in.names))
+		remedy := "join the paths of one with commas"
+		if len(in.names) < mappers {
+			remedy = "name each, and then the output"
+		}
+		return nil, fmt.Errorf("the job takes %d inputs, one for each of its Mappers, and was given %d; %s", mappers, len(in.names), remedy)
 	}
 	for i, splittable := range job.splittable {
 		s, names := source{splittable: splittable}, in.names

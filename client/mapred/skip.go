@@ -38,7 +38,7 @@ func (s *skipper) skip(position, record string, cause error) (err error) {
 		return nil
 	}
 	if s.file == nil {
-		if s.file, err = s.task.Create(fmt.Sprintf("_skipped/part-m-%05d.jsonl", s.task.Attempt.Task.Index)); err != nil {
+		if s.file, err = s.task.Create(fmt.Sprintf("%s/part-m-%05d.jsonl", skippedDir, s.task.Attempt.Task.Index)); err != nil {
 			s.file = nil
 			return err
 		}

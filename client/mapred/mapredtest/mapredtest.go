@@ -7,14 +7,20 @@ package mapredtest
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"howdah/client/mapred"
 	"howdah/client/mapred/format"
 	"howdah/client/mapred/internal/host"
 	"howdah/rpc"
+	"howdah/store/codec"
 )
 
 // An Input is the records that one map reads.
@@ -56,7 +62,8 @@ func (c Config) Run(t testing.TB, job mapred.Definition, inputs ...Input) (Resul
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		run.SideFiles = append(run.SideFiles, path)
+		// The path has the test's name, in which a comma or a # would end it.
+		run.SideFiles = append(run.SideFiles, "file://"+strings.ReplaceAll(url.PathEscape(path), "%2F", "/"))
 	}
 	records := make([]any, len(inputs))
 	for i, input := range inputs {
@@ -88,22 +95,38 @@ type Result struct {
 // Lines returns what the job emitted, in the order of its part files.
 func (r Result) Lines() []string {
 	r.t.Helper()
-	parts, _ := filepath.Glob(filepath.Join(r.Dir, "part-*")) // the pattern is good
-	var lines []string
-	for _, part := range parts {
-		lines = append(lines, Read(r.t, format.Lines, part)...)
-	}
-	return lines
+	return Written(r, &mapred.Output[string]{Format: format.Lines})
 }
 
-// Written returns what the job wrote to an output, and to any whose Dir is within its own.
-func Written[T any](r Result, output *mapred.Output[T]) []T {
+// Written returns what the job wrote to an output. If that has a Folder, it takes
+// in any of the same format whose Dir is within its own.
+func Written[T any](r Result, output *mapred.Output[T]) (records []T) {
 	r.t.Helper()
-	dir := filepath.Join(r.Dir, output.Dir)
-	if _, err := os.Stat(dir); os.IsNotExist(err) {
+	root := filepath.Join(r.Dir, output.Dir)
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == root:
+			return err
+		case entry.IsDir() && (output.Folder == nil || strings.HasPrefix(entry.Name(), "_")):
+			return fs.SkipDir
+		case !entry.IsDir() && isPart(entry.Name(), output.Format.Extension):
+			records = append(records, Read(r.t, output.Format, path)...)
+		}
 		return nil
+	})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.t.Fatal(err)
 	}
-	return Read(r.t, output.Format, dir)
+	return records
+}
+
+var partName = regexp.MustCompile(`^part-[^.]*(.*)`)
+
+// isPart reports whether a task's file has an extension, and perhaps a codec's after it.
+func isPart(name, extension string) bool {
+	part := partName.FindStringSubmatch(name)
+	compression, compressed := codec.ForPath(name)
+	return part != nil && (part[1] == extension || compressed && part[1] == extension+compression.Extension)
 }
 
 // Read is mapred.Read for a test.

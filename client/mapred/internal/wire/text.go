@@ -127,6 +127,9 @@ func marshalled(t reflect.Type, marshal func(unsafe.Pointer) ([]byte, error)) sp
 	}
 }
 
+// HidesFields reports whether JSON would leave out some of a T.
+func HidesFields[T any]() bool { return hidesFields(reflect.TypeFor[T](), nil) }
+
 func hidesFields(t reflect.Type, within []reflect.Type) bool {
 	if slices.Contains(within, t) || implements[json.Marshaler](t) || implements[encoding.TextMarshaler](t) {
 		return false
