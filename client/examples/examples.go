@@ -31,7 +31,7 @@ var all = []example{
 	{"join", "USERS.csv ORDERS.jsonl OUTPUT", []mapred.Definition{join}, onFiles(join, nil).drive},
 	onFiles(secondarySort, nil),
 	{"pagerank", "INPUT... OUTPUT", []mapred.Definition{rankStart, rankRound, rankEnd}, runPageRank},
-	{"toppages", "USERS.csv LOG OUTPUT", []mapred.Definition{sessionise, countPages, rankPages}, runTopPages},
+	{"toppages", "USERS.csv LOG... OUTPUT", []mapred.Definition{sessionise, countPages, rankPages}, runTopPages},
 	{"pi", "MAPS SAMPLES", []mapred.Definition{pi}, runPi},
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	"howdah/client/mapred"
@@ -70,12 +71,15 @@ var sessionise = mapred.Job[visitKey, string]{
 	Outputs: []mapred.Destination{sessionPages},
 }
 
-// commonLog matches the user, the time and the page in the Common Log Format.
-var commonLog = regexp.MustCompile(`^\S+ \S+ (\S+) \[([^]]+)\] "\S+ ([^ ?"]+)`)
+// commonLog matches the user, the time and any page in the Common Log Format.
+var commonLog = regexp.MustCompile(`^\S+ \S+ (\S+) \[([^]]+)\] "(?:[A-Z]+ ([^ ?"]+))?`)
 
+// mapHit refuses a line of another format, which howdah.map.skip.records can skip and save.
 func mapHit(t *visitTask, line string) error {
 	hit := commonLog.FindStringSubmatch(line)
-	if hit == nil || hit[1] == "-" {
+	if hit == nil && line != "" {
+		return fmt.Errorf("%w: %.40q is not in the Common Log Format", format.ErrBadInput, line)
+	} else if hit == nil || hit[1] == "-" || hit[3] == "" {
 		t.Count("toppages", "lines with no user or page", 1)
 		return nil
 	}
@@ -89,12 +93,15 @@ func mapHit(t *visitTask, line string) error {
 
 // cutSessions writes each page once for a session, under the day on which that began.
 func cutSessions(t *visitTask, _ visitKey, visits *mapred.Values[visitKey, string]) error {
-	country, seen := "unknown", map[string]bool{}
+	country, known, seen := "unknown", false, map[string]bool{}
 	var day string
 	var last time.Time
 	for key, text := range visits.Keyed() {
 		if !key.IsHit {
-			country = text
+			if known && country != text {
+				return fmt.Errorf("%w: the user %q is in both %q and %q", format.ErrBadInput, key.User, country, text)
+			}
+			country, known = text, true
 			continue
 		}
 		if key.At.Sub(last) > sessionGap.Get(t) {
@@ -149,9 +156,10 @@ var rankPages = mapred.Job[rankKey, mapred.None]{
 }
 
 func runTopPages(ctx context.Context, d *mapred.Driver, args []string) error {
-	if len(args) != 3 {
+	if len(args) < 3 {
 		return errUsage
 	}
 	steps := []string{sessionise.Name, countPages.Name, rankPages.Name}
-	return d.Chain(ctx, steps, mapred.Run{Input: mapred.Files(args[0], args[1]), Output: args[2]})
+	users, logs, output := args[0], args[1:len(args)-1], args[len(args)-1]
+	return d.Chain(ctx, steps, mapred.Run{Input: mapred.Files(users, strings.Join(logs, ",")), Output: output})
 }

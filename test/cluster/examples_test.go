@@ -189,9 +189,11 @@ func checkTopPages(s *shell, random *rand.Rand) {
 	}
 	random.Shuffle(len(log), func(i, j int) { log[i], log[j] = log[j], log[i] })
 	s.write("accounts.csv", "name,country\nu0,de\nu1,de\nu2,fr\nu9,it\n")
-	s.write("access.log", strings.Join(log, "")+"not a hit\n")
-	s.example("toppages", "-D", "toppages.count=3", "accounts.csv", "access.log", "pages").succeeds()
-	wantEqual(s.t, "toppages", s.list("pages")[1:], slices.Sorted(maps.Keys(want))...)
+	s.write("access.log", strings.Join(log[9:], "")+"not a hit\n\n")
+	s.write("older.log", "\ufeff"+strings.ReplaceAll(strings.Join(log[:9], ""), "\n", "\r\n"))
+	s.example("toppages", "-D", "toppages.count=3", "-D", "howdah.map.skip.records=1", "accounts.csv", "access.log", "older.log", "pages").succeeds()
+	wantAll(s.t, strings.Join(s.linesUnder("pages/_skipped/1-toppages-sessions"), ""), `"record":"not a hit"`)
+	wantEqual(s.t, "toppages", s.list("pages")[2:], slices.Sorted(maps.Keys(want))...)
 	for dir, lines := range want {
 		got := slices.DeleteFunc(s.linesUnder("pages/"+dir), func(line string) bool { return strings.HasPrefix(line, "day,") })
 		wantEqual(s.t, dir, got, slices.Sorted(slices.Values(lines))...)
