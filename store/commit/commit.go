@@ -73,8 +73,10 @@ func CheckFree(files store.FileSystem, dir string) error {
 	if _, err := files.Lstat(store.Join(dir, temporaryName)); err == nil {
 		return fmt.Errorf("Output directory %s %w, with the work of a job that is running or was cut short; name another, or remove it once no job runs", dir, ErrOutputExists)
 	}
-	_, err := files.Lstat(dir)
-	if err == nil {
+	info, err := files.Lstat(dir)
+	if err == nil && info.Mode().IsRegular() { // likely the last input, which is not to be removed
+		return fmt.Errorf("Output directory %s %w, as a file; name a new directory for the output", dir, ErrOutputExists)
+	} else if err == nil {
 		return taken(dir)
 	}
 	for parent := dir; errors.Is(err, fs.ErrNotExist) && parent != store.Dir(parent); {
