@@ -17,19 +17,24 @@ func TestTutorialRunsAsWritten(t *testing.T) {
 	must(t, os.RemoveAll(c.path(confDir)))
 	tutorial, err := os.ReadFile(filepath.Join(checkout, "docs", "tutorial.md"))
 	must(t, err)
+	source, err := filepath.Abs(checkout)
+	must(t, err)
 
-	user := c.with("HOWDAH_CONF_DIR=", "PATH="+installed("")+":"+os.Getenv("PATH"), "STATE="+c.path("state"),
-		"CGO_ENABLED=0", "GOPROXY=off", "GOWORK=off", "GOFLAGS=-vet=off "+os.Getenv("GOFLAGS"))
+	user := c.with("HOWDAH_CONF_DIR=", "CHECKOUT="+source, "PATH="+installed("")+":"+os.Getenv("PATH"), "STATE="+c.path("state"),
+		"CGO_ENABLED=0", "GOPROXY=off", "GOWORK=off", "GOFLAGS=-vet=off -ldflags=-s "+os.Getenv("GOFLAGS"))
 	c.write("state", "")
 	var printed string
 	enter := func(commands string) {
 		c.write("step", "#!/usr/bin/env bash\nset -e\nexec 2>&1\n. \"$STATE\"\n"+commands+`{ export -p; printf 'cd %q\n' "$PWD"; } >"$STATE"`)
 		printed += user.start(c.path("step")).succeeds()
 	}
+	// The installed source is in a new place each time, so Go would compile it all again.
+	enter("howdah new whole\n(cd whole && go list -deps -test . howdah/client/mapred/... >/dev/null)\n")
+	asRun := strings.NewReplacer("howdah new ", `howdah new --source "$CHECKOUT" `, "17100", strconv.Itoa(c.basePort))
 	for i, block := range tutorialBlock.FindAllStringSubmatch(string(tutorial), -1) {
 		switch name, text := block[1], block[3]; block[2] {
 		case "sh":
-			enter(strings.ReplaceAll(text, "17100", strconv.Itoa(c.basePort)))
+			enter(asRun.Replace(text))
 		case "go":
 			c.write("views/"+name, text)
 		default:
