@@ -44,7 +44,11 @@ func (l *Ledger) add(id rpc.AttemptID, attempt Attempt, end fate, now Time) {
 	l.addText(attempt.Tracker)
 	switch {
 	case end.result != rpc.AttemptSucceeded:
-		l.addText(Truncate(FirstLine(end.cause), maxCauseSize))
+		cause := FirstLine(end.cause)
+		if len(cause) > maxCauseSize {
+			cause = Truncate(cause, maxCauseSize) + "…"
+		}
+		l.addText(cause)
 	case id.Task.Kind == rpc.ReduceTask:
 		for _, name := range []string{rpc.MergeTime, rpc.ReduceTime, "Reduce shuffle bytes", "Reduce input records"} {
 			l.addNumbers(max(end.counters.Get(rpc.FrameworkGroup, name), 0))

@@ -94,7 +94,7 @@ func countersOf(task rpc.TaskID) (counters rpc.Counters) {
 	if task.Index == 0 {
 		input *= 10
 	}
-	for name, value := range map[string]int64{rpc.MergeTime: 2000, rpc.ReduceTime: 7000, "Reduce shuffle bytes": input} {
+	for name, value := range map[string]int64{rpc.MergeTime: 2000, rpc.ReduceTime: 7000, "Reduce input records": input} {
 		counters = append(counters, rpc.Counter{CounterName: rpc.CounterName{Group: rpc.FrameworkGroup, Name: name}, Value: value})
 	}
 	return counters
@@ -113,7 +113,9 @@ func (s *story) pages() func(path string) string {
 	})
 	mux, ada := http.NewServeMux(), rpc.Peer{Name: "ada", Role: rpc.RoleUser}
 	for _, route := range New(Options{
-		As:        func(user rpc.Peer) *rpc.Leader { return rpc.NewLeader(rpc.NewClient("leader", leader.InMemory(s.t.Context(), user))) },
+		As: func(user rpc.Peer) *rpc.Leader {
+			return rpc.NewLeader(rpc.NewClient("leader", leader.InMemory(s.t.Context(), user)))
+		},
 		MayModify: func(rpc.Peer, rpc.JobStatus) error { return nil },
 	}).Routes() {
 		mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) { route.Serve(w, r, ada) })
@@ -152,7 +154,7 @@ func TestJobIsSummedUpFromItsAttempts(t *testing.T) {
 	equal(t, "node-local maps", v.Locality[0].Maps, 57)
 	equal(t, "skew", v.Skew.Ratio, 10)
 	largest := v.Skew.Largest[0]
-	equal(t, "phases", *largest.Reduce, phases{Shuffle: largest.Elapsed - 9000, Merge: 2000, Reduce: 7000, InputBytes: 10 << 20})
+	equal(t, "phases", *largest.Reduce, phases{Shuffle: largest.Elapsed - 9000, Merge: 2000, Reduce: 7000, InputRecords: 10 << 20})
 	equal(t, "peak", v.Timeline.Load.Peak, 8*slotsEach)
 
 	lost := decode[attemptsView](t, get("/api/jobs/JOB/attempts?state=killed&tracker=tasktracker-8&size=3&page=4")).Attempts

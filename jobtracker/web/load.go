@@ -50,8 +50,8 @@ func (t *timeline) loadOf(all []rpc.AttemptStatus) load {
 			for _, part := range parts(s, phasesOf(a)) {
 				add(part)
 			}
-		case a.ID.Task.Kind == rpc.ReduceTask && !a.State.Finished() && a.Progress < rpc.ShuffleShare:
-			add(span{"shuffle", s.start, s.end})
+		case s.what == "shuffle":
+			add(s)
 		case a.ID.Task.Kind <= rpc.ReduceTask:
 			add(span{a.ID.Task.Kind.String(), s.start, s.end})
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	trackersPerTimeline = 20
+	trackersPerTimeline = 10
 	// maxLanes bounds a tracker's lanes of maps, and of reduces. Any more overlap.
 	maxLanes = 12
 	// barBudget is about how many bars of one colour are drawn. If there are more
@@ -44,6 +44,7 @@ type bar struct {
 	Attempt string `json:"attempt"` // the first
 	Count   int    `json:"count"`
 	What    string `json:"what"`
+	Running bool   `json:"running,omitempty"`
 	Lane    int    `json:"lane"`
 	Start   millis `json:"startMs"`
 	End     millis `json:"endMs"`
@@ -86,14 +87,17 @@ func timelineOf(r request, j job, all []rpc.AttemptStatus) (t timeline, err erro
 	return t, err
 }
 
-// whole returns an attempt's time, named by how it went.
+// whole returns an attempt's time, named by what it does or how it went wrong.
 func (t *timeline) whole(a *rpc.AttemptStatus) span {
 	s := span{a.ID.Task.Kind.String(), between(t.origin, a.Started), t.Length}
 	if a.State.Finished() {
 		s.end = max(between(t.origin, a.Finished), s.start)
 	}
-	if a.State != rpc.AttemptSucceeded {
+	switch {
+	case a.State == rpc.AttemptFailed || a.State == rpc.AttemptKilled:
 		s.what = stateOf(a)
+	case !a.State.Finished() && a.ID.Task.Kind == rpc.ReduceTask && a.Progress <= rpc.ShuffleShare:
+		s.what = "shuffle"
 	}
 	return s
 }
@@ -123,10 +127,10 @@ func (t *timeline) draw() {
 		open := map[track]int{} // the bar that may grow
 		for n, a := range row.attempts {
 			s, lane := t.whole(a), placed[i][n]
-			crowded := counts[s.what] > barBudget && s.end-s.start < grain
+			crowded := a.State.Finished() && counts[s.what] > barBudget && s.end-s.start < grain
 			last, ok := open[track{s.what, lane}]
 			switch {
-			case crowded && ok && s.start-row.Bars[last].End < grain:
+			case crowded && ok && s.start-row.Bars[last].End < min(grain, t.Length/50+1): // a longer pause is news
 				row.Bars[last].End = max(row.Bars[last].End, s.end)
 				row.Bars[last].Count++
 			case crowded:
@@ -170,7 +174,7 @@ func (t *timeline) place(r *row) (lanes []int) {
 }
 
 func (r *row) add(a *rpc.AttemptStatus, lane int, s span) {
-	r.Bars = append(r.Bars, bar{Attempt: a.ID.String(), Count: 1, What: s.what, Lane: lane, Start: s.start, End: s.end})
+	r.Bars = append(r.Bars, bar{Attempt: a.ID.String(), Count: 1, What: s.what, Running: !a.State.Finished(), Lane: lane, Start: s.start, End: s.end})
 }
 
 // measure sets the bars' places, and draws the failures last so that none is hidden.

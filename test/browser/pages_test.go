@@ -14,12 +14,12 @@ import (
 // markup would raise an alert if a page took it for anything but text.
 const markup = `<img src=x onerror=alert(1)><script>alert(2)</script>`
 
-// The mapper fails one attempt, and holds the last map until the gate opens. Half of
+// The mapper fails one attempt, and holds the last map until the gate opens. A third of
 // its records have one key. It takes its time only for the sake of the pictures.
 const mapper = `#!/bin/sh
 case $mapreduce_task_attempt_id in
-  *_m_000004_0) echo "reading visits"; echo "cannot parse the line '$MARKUP'" >&2; sleep 0.5; exit 3;;
-  *_m_000023_*) echo "waiting at the gate" >&2; until [ -e "$GATE" ]; do sleep 0.1; done;;
+  *_m_000004_0) echo "cannot parse the line '$MARKUP'" >&2; sleep 0.5; exit 3;;
+  *_m_000023_*) until [ -e "$GATE" ]; do sleep 0.1; done;;
 esac
 echo "reporter:counter:Visits,$MARKUP,1" >&2
 sleep 0.$((4 + $$ % 6))

@@ -11,9 +11,9 @@ function call(url, options) {
   return fetch(url, { ...options, headers: { "X-Howdah-Proof": localStorage.getItem("proof") ?? "" } });
 }
 
-// Whoever is selecting text or filling in a form must not have it replaced.
+// Whoever is selecting text, filling in a form or moving by keyboard must not lose their place.
 function isBusy() {
-  return document.hidden || !getSelection().isCollapsed || document.activeElement.matches("input, select") ||
+  return document.hidden || !getSelection().isCollapsed || document.activeElement.matches("input, select, :focus-visible") ||
     document.querySelector("form :active");
 }
 
