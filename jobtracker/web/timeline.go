@@ -193,8 +193,10 @@ func (r *row) measure(length millis) {
 // ticksOf marks round times, up to eight of them.
 func ticksOf(length millis) (ticks []tick) {
 	const second, minute, hour = 1000, 60_000, 3_600_000
-	steps := []millis{10, 20, 50, 100, 200, 500, second, 2 * second, 5 * second, 10 * second, 30 * second,
-		minute, 2 * minute, 5 * minute, 10 * minute, 30 * minute, hour}
+	steps := []millis{
+		10, 20, 50, 100, 200, 500, second, 2 * second, 5 * second, 10 * second, 30 * second,
+		minute, 2 * minute, 5 * minute, 10 * minute, 30 * minute, hour,
+	}
 	step := (length/8/hour + 1) * hour
 	if i := slices.IndexFunc(steps, func(s millis) bool { return 8*s >= length }); i >= 0 {
 		step = steps[i]
