@@ -22,6 +22,12 @@ type Authority struct {
 	signer
 	// home has its key and its register, and into is where Issue writes.
 	home, into string
+	// deliver runs the work of writing there.
+	deliver func(work func() error) error
+}
+
+func authorityAt(dir string, s signer) *Authority {
+	return &Authority{s, dir, dir, func(work func() error) error { return work() }}
 }
 
 // NewAuthority makes a certificate authority in dir. It overwrites nothing.
@@ -30,7 +36,7 @@ func NewAuthority(dir string) (*Authority, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Authority{signer{key: key}, dir, dir}
+	a := authorityAt(dir, signer{key: key})
 	if err := create(filepath.Join(dir, authorityKeyFile), encodeKey(key)); err != nil {
 		return nil, err
 	}
@@ -47,11 +53,17 @@ func OpenAuthority(dir string) (*Authority, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s is not a key that `howdah init` made", filepath.Join(dir, authorityKeyFile))
 	}
-	return &Authority{signer{pair.Leaf, key}, dir, dir}, nil
+	return authorityAt(dir, signer{pair.Leaf, key}), nil
 }
 
 // In returns the same authority, issuing into another keys directory.
-func (a *Authority) In(dir string) *Authority { return &Authority{a.signer, a.home, dir} }
+func (a *Authority) In(dir string) *Authority { return &Authority{a.signer, a.home, dir, a.deliver} }
+
+// Through returns the same authority, which has deliver run its work on the directory
+// that it issues into, so that this can be done with another account's rights.
+func (a *Authority) Through(deliver func(work func() error) error) *Authority {
+	return &Authority{a.signer, a.home, a.into, deliver}
+}
 
 // Extend starts the authority's lifetime anew. What it has issued stays valid.
 func (a *Authority) Extend() error { return a.certifyItself(replace) }
@@ -109,7 +121,7 @@ func (a *Authority) issue(holder string, peer Peer, write func(path string, cont
 		}
 		content = append(content, encodeBlock(sealingKeyBlock, sealingKey)...)
 	}
-	if err := write(KeyFile(a.into, holder), content); err != nil {
+	if err := a.deliver(func() error { return write(KeyFile(a.into, holder), content) }); err != nil {
 		return err
 	}
 	return writeFile(filepath.Join(a.home, registerFile), os.O_APPEND, encodeBlock(certificateBlock, der))
@@ -117,7 +129,9 @@ func (a *Authority) issue(holder string, peer Peer, write func(path string, cont
 
 // Introduce gives the directory that it issues into a copy of the authority's certificate.
 func (a *Authority) Introduce() error {
-	return replace(filepath.Join(a.into, AuthorityFile), encodeBlock(certificateBlock, a.certificate.Raw))
+	return a.deliver(func() error {
+		return replace(filepath.Join(a.into, AuthorityFile), encodeBlock(certificateBlock, a.certificate.Raw))
+	})
 }
 
 // sealingKey is derived, so that every JobTracker of the authority has the same.

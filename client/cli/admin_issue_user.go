@@ -1,18 +1,20 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
-	"os/user"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"howdah/client"
 	"howdah/conf"
 	"howdah/rpc"
+	"howdah/store"
+	accounts "howdah/tasktracker/account"
 )
 
 func (o order) issueUser() error {
@@ -53,51 +55,73 @@ func (o order) holds(dir string) bool {
 	return err == nil && keys.Self().Holder() == o.holder && o.authority.Signed(keys)
 }
 
-// furnish makes a user's configuration directory, or renews the key in one.
-func (o order) furnish(dir string, peer rpc.Peer) error {
-	keys := filepath.Join(dir, conf.KeysDir.Default)
-	written := []string{rpc.KeyFile(keys, rpc.UserHolder), filepath.Join(keys, rpc.AuthorityFile)}
-	if o.previous == nil || !o.holds(keys) {
+// furnish makes a user's configuration directory, or renews the key in one. Root
+// gives it to the account of that name, if the host has one.
+func (o order) furnish(dir string, peer rpc.Peer) (err error) {
+	var owner accounts.Account
+	if accounts.CanSwitch() {
+		if owner, err = accounts.Lookup(o.Context.Context, peer.Name); err != nil && !errors.Is(err, accounts.ErrUnknown) {
+			return fmt.Errorf("cannot look up the account %s: %w", peer.Name, err)
+		}
+	}
+	// Where others can plant links, root could be led to overwrite or give away any file.
+	if exposed := accounts.CheckGuarded(nearestExisting(filepath.Join(dir, conf.KeysDir.Default))); exposed != nil && !owner.IsOwn() {
+		if _, err = o.fill(dir, peer, owner); errors.Is(err, fs.ErrPermission) {
+			return fmt.Errorf("%w, and %s cannot write there; name a directory of theirs, or one that only root can change", exposed, peer.Name)
+		}
+		return err
+	}
+	written, err := o.fill(dir, peer, accounts.Account{})
+	if err != nil {
+		return err
+	}
+	for _, path := range written {
+		err = errors.Join(err, owner.Give(path))
+	}
+	return err
+}
+
+func nearestExisting(path string) string {
+	if _, err := os.Lstat(path); err == nil || path == filepath.Dir(path) {
+		return path
+	}
+	return nearestExisting(filepath.Dir(path))
+}
+
+// fill writes with an account's rights. It returns what it made, directories last.
+func (o order) fill(dir string, peer rpc.Peer, as accounts.Account) (written []string, err error) {
+	keys, site := filepath.Join(dir, conf.KeysDir.Default), filepath.Join(dir, "mapred-site.xml")
+	written = []string{rpc.KeyFile(keys, rpc.UserHolder), filepath.Join(keys, rpc.AuthorityFile)}
+	settings, err := o.siteForUser()
+	if err != nil {
+		return nil, err
+	}
+	err = as.Do(func() error {
+		if o.previous != nil && o.holds(keys) {
+			return nil
+		}
 		if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 			return fmt.Errorf("%s is not empty; name a new directory, or renew the key of the user whose it is", dir)
 		}
-		site := filepath.Join(dir, "mapred-site.xml")
-		if err := o.writeSite(site); err != nil {
+		written = append(written, site, keys, dir)
+		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
 		}
-		written = append(written, site, keys, dir)
+		return store.WriteFile(store.Local, site, bytes.NewReader(settings))
+	})
+	if err != nil {
+		return nil, err
 	}
-	if err := o.write(keys, rpc.UserHolder, peer); err != nil {
-		return err
-	}
-	return handOver(peer.Name, written)
+	o.authority = o.authority.Through(as.Do)
+	return written, o.write(keys, rpc.UserHolder, peer)
 }
 
-func (o order) writeSite(path string) error {
+func (o order) siteForUser() ([]byte, error) {
 	values, err := o.site.ForAnotherUser()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	shown := client.ShownSettings(o.site)
 	maps.DeleteFunc(values, func(name, _ string) bool { return o.site.Lookup(name) != shown[name] && shown[name] != "" })
-	text, err := conf.SiteXML(values)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o755)
-	}
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, text, 0o644)
-}
-
-// handOver gives files to the account of that name, if this is root and the host has one.
-func handOver(name string, paths []string) (err error) {
-	if account, unknown := user.Lookup(name); unknown == nil && os.Geteuid() == 0 {
-		uid, _ := strconv.Atoi(account.Uid) // which is a number on Unix
-		gid, _ := strconv.Atoi(account.Gid)
-		for _, path := range paths {
-			err = errors.Join(err, os.Lchown(path, uid, gid))
-		}
-	}
-	return err
+	return conf.SiteXML(values)
 }

@@ -221,3 +221,16 @@ func TestAsRootATrackerThatCannotSwitchUsers(t *testing.T) {
 	wantAll(t, other.howdah("admin", "check").succeeds(), "ok: as nobody")
 	wantEqual(t, "the account of a listed user's task", other.outputOf("listed", "id -un"), "nobody")
 }
+
+func TestAsRootAKeyIsWrittenWithItsUsersRightsWhereTheyCanPlantLinks(t *testing.T) {
+	c := newSharedCluster(t, 1)
+	must(t, os.MkdirAll(c.path("system/empty"), 0o755))
+	user := c.as("nobody")
+	user.start("/bin/sh", "-c", "mkdir open/home && ln -s ../../system open/home/config").succeeds()
+	c.howdah("admin", "issue", "user", "nobody", "open/home/config/empty").refuses("nobody cannot write there")
+	wantEqual(t, "what is in root's directory", c.list("system/empty"))
+
+	c.howdah("admin", "issue", "user", "nobody", "open/home/howdah").succeeds()
+	c.howdah("admin", "renew", "user", "nobody", "open/home/howdah").succeeds()
+	user.start("/bin/sh", "-c", "test -O open/home/howdah/keys/user.pem").succeeds()
+}
