@@ -27,12 +27,12 @@ func (c *Credentials) Certificate() (*tls.Certificate, error) {
 	return c.own.Load(), nil
 }
 
-// Due reports whether a daemon's certificate is past half of its life. Those that
-// were issued together come due hours apart.
+// Due reports whether a daemon's certificate is past half of its life, or was dated
+// by a clock that has since been put back. Those that were issued together come due hours apart.
 func (c *Credentials) Due() bool {
 	own := c.own.Load().Leaf
 	stagger := time.Duration(own.SerialNumber.Uint64() % uint64(day))
-	return time.Until(own.NotAfter) < daemonLifetime/2+stagger
+	return time.Until(own.NotAfter) < daemonLifetime/2+stagger || time.Now().Before(own.NotBefore)
 }
 
 // Doubted tells that a server has turned the certificate away, as it does once the

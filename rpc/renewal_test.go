@@ -2,6 +2,8 @@ package rpc
 
 import (
 	"context"
+	"crypto"
+	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -180,4 +182,21 @@ func TestADaemonStartsOnlyWithItsOwnKey(t *testing.T) {
 	}
 	_, err := LoadDaemonCredentials(e.home, Holder{RoleTaskTracker, "tasktracker-2"})
 	wantFailure(t, err, 0, "is the key of the tasktracker tasktracker-1")
+}
+
+func TestAJobTrackerReplacesWhatItSignedWhileItsClockWasAhead(t *testing.T) {
+	e := newEstate(t)
+	keys := e.keys(RoleJobTracker, "jt", 0)
+	err := keys.renew(func(key crypto.PublicKey) ([][]byte, error) {
+		template := certificateFor(keys.Self())
+		template.NotBefore, template.NotAfter = time.Now().Add(100*day), time.Now().Add(107*day)
+		der, err := x509.CreateCertificate(rand.Reader, template, keys.warrant.certificate, key, keys.warrant.key)
+		return [][]byte{der, keys.warrant.certificate.Raw}, err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	leader := DialLeader(e.jobTracker(keys), e.keys(RoleUser, "ann", 0))
+	defer leader.Close()
+	wantEcho(t, leader, "hello", "hello")
 }
