@@ -3,6 +3,7 @@ package tasktracker
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"howdah/conf"
@@ -24,8 +25,16 @@ type keeper struct {
 	heard chan int64
 }
 
-// revive renews a certificate that expired while the tracker was off.
+// revokedFile is with the logs, which outlast a restart as scratch space does not.
+func (k *keeper) revokedFile() string {
+	return filepath.Join(conf.TaskLogDir.Get(k.conf), k.keys.Self().Name+rpc.RevocationsSuffix)
+}
+
+// revive recalls the revocations, and renews a certificate that expired while the tracker was off.
 func (k *keeper) revive(ctx context.Context) error {
+	if err := k.keys.Recall(k.revokedFile()); err != nil {
+		return err
+	}
 	for told := false; ctx.Err() == nil && k.keys.Self().Expires < time.Now().UnixNano(); told = true {
 		err := k.keys.Renew(ctx, k.jobTrackers())
 		if rpc.CodeOf(err) == rpc.Refused {
@@ -75,7 +84,9 @@ func (k *keeper) hear(digest int64) {
 
 func (k *keeper) fetchRevocations(ctx context.Context) bool {
 	revoked, err := rpc.GetRevocations.Call(ctx, k.leader, rpc.Empty{})
-	k.keys.Learn(revoked)
+	if err := k.keys.Keep(revoked, k.revokedFile()); err != nil {
+		k.log.Warn(err)
+	}
 	return err == nil
 }
 
