@@ -29,7 +29,7 @@ func (t *Tracker) umbilical(p *process) *rpc.Server {
 			t.setStatus(a, "")
 			return a.Assignment, nil
 		case <-ctx.Done():
-			return rpc.Assignment{}, ctx.Err()
+			return rpc.Assignment{}, rpc.Errorf(rpc.Unavailable, "there is no more for this child to do")
 		}
 	})
 	rpc.Handle(server, rpc.ReportProgress, func(_ context.Context, _ rpc.Peer, progress rpc.Progress) (rpc.Empty, error) {

@@ -55,7 +55,7 @@ func (s *session) table(title string, rows []string) {
 	var to io.Writer = s.out
 	if s.onTerminal {
 		aligned := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
-		defer aligned.Flush()
+		defer aligned.Flush() //nolint:errcheck // the Flush of s.out tells
 		to = aligned
 	}
 	for _, row := range rows {

@@ -61,11 +61,14 @@ func Run(tracker *rpc.Parent, findJob FindJob) {
 	var result rpc.TaskResult
 	for {
 		assignment, err := rpc.GetTask.Call(ctx, tracker, result)
+		if rpc.CodeOf(err) == rpc.Unavailable { // the tracker is done with the child, or gone
+			die()
+		}
 		if err == nil && c.files == nil {
 			c.files, err = mount.ForJob(assignment.Storage)
 		}
 		if err != nil {
-			fmt.Fprintln(os.Stderr, "the umbilical failed:", err)
+			fmt.Fprintln(os.Stderr, "cannot take a task:", err)
 			die()
 		}
 		assignment.Storage = nil // the job's code has no use for the credentials themselves

@@ -86,7 +86,7 @@ func (c *cluster) inTerminal(args ...string) (id string, signal func(syscall.Sig
 		must(c.t, err)
 	}
 	must(c.t, stderr.Close())
-	return id, func(signal syscall.Signal) int {
+	return jobID.FindString(id), func(signal syscall.Signal) int {
 		must(c.t, syscall.Kill(-cmd.Process.Pid, signal))
 		_ = cmd.Wait() // ProcessState tells the rest
 		return cmd.ProcessState.ExitCode()
