@@ -2,6 +2,9 @@ package streaming
 
 import (
 	"os"
+	"sync"
+	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -34,3 +37,13 @@ func (in *inlet) Splice(file *os.File, offset int64, size int) (moved int) {
 	}
 	return moved
 }
+
+// takeTurns makes this process and its commands batch work, which does not push a
+// running process off its core when it wakes. The two ends of a pipe then move all
+// that it holds at each turn, and change turns less than half as often.
+var takeTurns = sync.OnceFunc(func() {
+	if now, err := unix.SchedGetAttr(0, 0); err == nil && now.Policy == unix.SCHED_NORMAL {
+		var priority int32
+		_, _, _ = syscall.AllThreadsSyscall(unix.SYS_SCHED_SETSCHEDULER, 0, unix.SCHED_BATCH, uintptr(unsafe.Pointer(&priority))) // without it they are only slower
+	}
+})

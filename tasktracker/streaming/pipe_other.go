@@ -9,3 +9,5 @@ import "os"
 func resize(_, _ int) (capacity int) { return 0 }
 
 func queuedBytes(*os.File) int { return 0 }
+
+func takeTurns() {}

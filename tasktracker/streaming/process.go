@@ -27,6 +27,7 @@ type process struct {
 }
 
 func startProcess(l launch, beat func()) (*process, error) {
+	takeTurns()
 	p := &process{beat: beat}
 	in, inputEnd, inErr := newPipe(toCommand, dataPipeSize, beat)
 	out, outputEnd, outErr := newPipe(fromCommand, dataPipeSize, beat)
