@@ -12,12 +12,17 @@ import (
 func Sum[N ~int | ~int32 | ~int64 | ~uint | ~uint32 | ~uint64 | ~float32 | ~float64](a, b N) N {
 	sum := a + b
 	if b > 0 && sum < a || b < 0 && sum > a {
-		overflow(a, b)
+		panic(overflow[N]{a, b})
 	}
 	return sum
 }
 
-func overflow[N any](a, b N) { panic(fmt.Sprintf("the sum of %v and %v overflows %T", a, b, a)) }
+// An overflow is worded only when it is printed, which leaves Sum small enough to inline.
+type overflow[N any] struct{ a, b N }
+
+func (o overflow[N]) Error() string {
+	return fmt.Sprintf("the sum of %v and %v overflows %T", o.a, o.b, o.a)
+}
 
 // Words yields the parts of line that lie between ASCII white space.
 // It looks at eight bytes at a time, where [strings.FieldsSeq] decodes each rune.

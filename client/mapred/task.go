@@ -93,10 +93,8 @@ func emitToSorter[K, V any](sorter *sorting.Sorter, combines bool) func(K, V) {
 		return func(key K, value V) { sorter.Add(wire.StringOf(key), wire.StringOf(value)) }
 	case !values.IsNumber() || !combines:
 		return func(key K, value V) { sorter.Add(keys.Encode(key), values.Encode(value)) }
-	case keys.IsString():
-		return func(key K, value V) { sorter.AddNumber(wire.StringOf(key), wire.BitsOf(value)) }
 	}
-	return func(key K, value V) { sorter.AddNumber(keys.Encode(key), wire.BitsOf(value)) }
+	return wire.Emitter[K, V](keys, sorter.NumberAdder())
 }
 
 var errPartTaken = errors.New("the job calls Emit, but an Output with no Dir has the same files; give it a Dir")

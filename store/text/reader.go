@@ -119,13 +119,14 @@ func (r *Reader) fill() bool {
 // skipLine skips the end of an earlier split's line, which may be of any length.
 func (r *Reader) skipLine() {
 	for r.err == nil && r.taken < r.end && len(r.unread) > 0 {
-		ending := bytes.IndexAny(r.unread, "\r\n")
-		if ending < 0 {
+		line, _, _ := bytes.Cut(r.unread, []byte("\n"))
+		line, _, _ = bytes.Cut(line, []byte("\r"))
+		if len(line) == len(r.unread) {
 			r.discard(len(r.unread))
 			r.read()
 			continue
 		}
-		r.discard(ending)
+		r.discard(len(line))
 		if len(r.unread) == 1 {
 			r.read()
 		}

@@ -10,6 +10,7 @@ import (
 // full, and at the end, it hands over its keys and counts, in no order.
 type Counter struct {
 	table *table
+	add   func(key string, count uint64)
 	take  func(key string, count uint64)
 }
 
@@ -19,13 +20,13 @@ func NewCounter(size int, take func(key string, count uint64)) (*Counter, error)
 	if err != nil {
 		return nil, err
 	}
-	c := &Counter{t, take}
+	c := &Counter{t, t.adder(), take}
 	t.combine, t.partition, t.full, t.pass = func(a, b uint64) uint64 { return a + b }, ByHash(1), c.handOver, take
 	return c, nil
 }
 
 // Add counts a key, and does not keep it.
-func (c *Counter) Add(key string) { c.table.add(key, 1) }
+func (c *Counter) Add(key string) { c.add(key, 1) }
 
 // Held returns about how many distinct keys it has yet to hand over.
 func (c *Counter) Held() int { return len(c.table.buffer.entries) }

@@ -19,17 +19,23 @@ type recent struct {
 
 const recentBits = 14
 
-// add does not keep the key.
-func (t *table) add(key string, value uint64) {
-	if len(key) > segment.HeadSize {
-		t.addLong(key, value)
-		return
-	}
-	r, head := &t.recent, segment.HeadOf(key)
-	i := r.count % batchSize
-	r.batch[i], r.places[i] = entry{head, value}, uint16((head.High^head.Low)*golden>>(64-recentBits))
-	if r.count++; i == batchSize-1 {
-		t.foldRecent(batchSize)
+// adder returns the function that takes a record, and does not keep its key. A method
+// would cost its callers one more call for each, and nothing is inlined into the
+// closure of a function that is itself inlined.
+//
+//go:noinline
+func (t *table) adder() func(key string, value uint64) {
+	return func(key string, value uint64) {
+		if len(key) > segment.HeadSize {
+			t.addLong(key, value)
+			return
+		}
+		r, head := &t.recent, segment.HeadOf(key)
+		i := r.count % batchSize
+		r.batch[i], r.places[i] = entry{head, value}, uint16((head.High^head.Low)*golden>>(64-recentBits))
+		if r.count++; i == batchSize-1 {
+			t.foldRecent(batchSize)
+		}
 	}
 }
 

@@ -30,7 +30,7 @@ type Options struct {
 
 	// Combiner, if set, is applied to each spill and merge.
 	Combiner segment.Combiner
-	// CombineNumbers, if set, does the same to numbers, which only AddNumber takes.
+	// CombineNumbers, if set, does the same to numbers, which come through NumberAdder.
 	CombineNumbers func(a, b uint64) uint64
 	// CombineBatch, if set, is given the records of one partition at a time, in
 	// order, and puts what is to be kept in that partition. Its keys may be any.
@@ -123,8 +123,8 @@ func (s *Sorter) Add(key, value string) {
 	s.store(s.options.Partitioner(key), key, value)
 }
 
-// AddNumber takes a record if numbers are combined. It does not keep the key.
-func (s *Sorter) AddNumber(key string, value uint64) { s.table.add(key, value) }
+// NumberAdder returns what stands in place of Add if numbers are combined.
+func (s *Sorter) NumberAdder() func(key string, value uint64) { return s.table.adder() }
 
 func (s *Sorter) store(partition int, key, value string) {
 	if !s.buffer.add(partition, key, value) && s.err == nil {

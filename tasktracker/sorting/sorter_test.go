@@ -118,7 +118,7 @@ func TestOutputIsTheSameUnderEverySetting(t *testing.T) {
 				key, value := keyShapes[shapes[i%2]](random), random.Uint64()|1<<32
 				records[i] = record{key, new(segment.NumberBuffer).Encode(value)}
 				if options.CombineNumbers != nil {
-					s.AddNumber(key, value)
+					s.NumberAdder()(key, value)
 				} else {
 					s.Add(key, records[i].value)
 				}
@@ -206,7 +206,7 @@ func TestNumbersOfManyKeysAreCombinedInOrder(t *testing.T) {
 				key = keyShapes[random.IntN(3)](random)
 			}
 			records[i] = record{key, new(segment.NumberBuffer).Encode(value)}
-			s.AddNumber(key, value)
+			s.NumberAdder()(key, value)
 		}
 		if !slices.EqualFunc(finish(t, s), expected(records, options), slices.Equal) {
 			t.Errorf("wrong output with %d bytes of memory", memory)

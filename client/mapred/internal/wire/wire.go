@@ -28,12 +28,29 @@ func BitsOf[T any](v T) (bits uint64) {
 // FromBits is the inverse of BitsOf.
 func FromBits[T any](bits uint64) T { return *(*T)(unsafe.Pointer(&bits)) }
 
+// isWord reports whether a function takes and returns a T exactly as it does a uint64.
+func isWord[T any]() bool {
+	t := reflect.TypeFor[T]()
+	return t.Size() == 8 && (isSigned(t) || isUnsigned(t))
+}
+
 // OnBits makes a function of numbers into one of what BitsOf makes of them.
 func OnBits[T any](f func(a, b T) T) func(a, b uint64) uint64 {
-	if t := reflect.TypeFor[T](); t.Size() == 8 && !isFloat(t) {
-		return *(*func(a, b uint64) uint64)(unsafe.Pointer(&f)) // the two are called alike
+	if isWord[T]() {
+		return *(*func(a, b uint64) uint64)(unsafe.Pointer(&f))
 	}
 	return func(a, b uint64) uint64 { return BitsOf(f(FromBits[T](a), FromBits[T](b))) }
+}
+
+// Emitter makes a function of an encoded key and a number's bits into one of the two themselves.
+func Emitter[K, V any](keys *Key[K], f func(key string, bits uint64)) func(K, V) {
+	switch {
+	case keys.IsString() && isWord[V]():
+		return *(*func(K, V))(unsafe.Pointer(&f))
+	case keys.IsString():
+		return func(key K, value V) { f(StringOf(key), BitsOf(value)) }
+	}
+	return func(key K, value V) { f(keys.Encode(key), BitsOf(value)) }
 }
 
 // Borrow returns a string that is valid for as long as b stays unchanged.
