@@ -6,49 +6,51 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
 
-	"howdah/conf"
 	"howdah/store/journal/boltfile"
 )
 
-// inspect finds what would make Raft panic, or serve the wrong cluster. It only
+// inspect finds what would make Raft panic, and returns the members. It only
 // reads: even to open a bbolt file for writing would change it.
-func inspect(dir string, o Options) error {
+func inspect(dir string) (group raft.Configuration, err error) {
 	if err := checkFormat(dir); err != nil {
-		return err
+		return group, err
 	}
 	path := filepath.Join(dir, logFile)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return boltfile.Damaged(dir, errors.New("it has no "+logFile))
+		return group, boltfile.Damaged(dir, errors.New("it has no "+logFile))
 	}
 	// The Machine's files too, or the log would be open by the time they are refused.
 	databases, _ := fs.Glob(os.DirFS(dir), "*.db") // fails only on a bad pattern
 	for _, name := range databases {
 		if err := boltfile.Check(filepath.Join(dir, name)); err != nil {
-			return err
+			return group, err
 		}
 	}
-	options := boltfile.Options()
-	options.ReadOnly = true
-	s, err := openFiles(dir, options, hclog.NewNullLogger()) // the refusal says it all
+	s, err := openToRead(dir)
 	if err != nil {
-		return err
+		return group, err
 	}
 	defer s.Close()
 
 	group, snapshotIndex, err := s.checkSnapshot()
 	if err != nil {
-		return boltfile.Damaged(filepath.Join(dir, snapshotDir), err)
+		return group, boltfile.Damaged(filepath.Join(dir, snapshotDir), err)
 	}
 	if err := s.checkLog(snapshotIndex, &group); err != nil {
-		return boltfile.Damaged(path, err)
+		return group, boltfile.Damaged(path, err)
 	}
-	return checkMembers(dir, group, o.Members)
+	return group, nil
+}
+
+func openToRead(dir string) (*Store, error) {
+	options := boltfile.Options()
+	options.ReadOnly = true
+	return openFiles(dir, options, hclog.NewNullLogger()) // a refusal says it all
 }
 
 func checkFormat(dir string) error {
@@ -63,18 +65,6 @@ func checkFormat(dir string) error {
 	}
 	if version != FormatVersion {
 		return fmt.Errorf("%s is in format %d, and this howdah reads format %d; run the version of howdah that wrote it", dir, version, FormatVersion)
-	}
-	return nil
-}
-
-func checkMembers(dir string, group raft.Configuration, configured []conf.Daemon) error {
-	var stored []conf.Daemon
-	for _, server := range group.Servers {
-		stored = append(stored, conf.Daemon{Name: string(server.ID), Address: string(server.Address)})
-	}
-	if !slices.Equal(stored, configured) {
-		return fmt.Errorf("%s belongs to the JobTrackers %s, but %s is %s; set it back, or move every JobTracker's state away to start a new cluster",
-			dir, addresses(stored), conf.JobTrackerAddresses.Name, addresses(configured))
 	}
 	return nil
 }
@@ -114,7 +104,7 @@ func (s *Store) checkLog(snapshotIndex uint64, group *raft.Configuration) (err e
 	if err != nil {
 		return err
 	}
-	if last == 0 && snapshotIndex == 0 {
+	if last == 0 && snapshotIndex == 0 && s.admission.Index == 0 {
 		return errors.New("it has no entry")
 	}
 	for index := snapshotIndex + 1; index <= last; index++ {
@@ -131,12 +121,4 @@ func (s *Store) checkLog(snapshotIndex uint64, group *raft.Configuration) (err e
 		}
 	}
 	return nil
-}
-
-func addresses(members []conf.Daemon) string {
-	var all []string
-	for _, member := range members {
-		all = append(all, member.Address)
-	}
-	return strings.Join(all, ",")
 }

@@ -3,23 +3,29 @@
 //
 // It knows nothing of what the entries say. What it adds to hashicorp/raft is a
 // checked directory of bbolt and snapshot files, a transport on the daemon's one
-// port, and the [Term]: a right to append that ends with the leadership.
+// port, safe changes of the members, backups, and the [Term]: a right to append
+// that ends with the leadership.
 package journal
 
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/raft"
 	"github.com/sirupsen/logrus"
 
 	"howdah/conf"
+	"howdah/rpc"
 )
 
 // Options are the settings of one member.
 type Options struct {
-	// Self is one of the Members.
+	// Self is one of the Members. They are the configured ones, which found the
+	// group. From then on the log says who belongs to it.
 	Self    conf.Daemon
 	Members []conf.Daemon
 
@@ -33,22 +39,35 @@ type Options struct {
 type Journal struct {
 	options Options
 	raft    *raft.Raft
+	store   *Store
 	network *Network // nil in memory
 	// running ends when the journal is closed, or when its Machine fails.
 	running context.Context
 	stop    context.CancelCauseFunc
+
+	// life and founders are as in rpc.Memory.
+	life     uint64
+	founders atomic.Pointer[[]uint64]
+	// obstacle is what keeps a member with no state out of the group.
+	obstacle atomic.Pointer[string]
+	entering sync.WaitGroup
+	// changing is held from the check of a change of members until it is committed.
+	changing sync.Mutex
 }
+
+// never is the timeout of a member that must not stand for election.
+const never = 365 * 24 * time.Hour
 
 var errClosed = errors.New("the journal is closed")
 
 // Start joins the Raft group. The Journal closes the network, but not the store.
 func Start(o Options, store *Store, network *Network, machine Machine) (*Journal, error) {
-	j := &Journal{options: o, network: network}
+	j := &Journal{options: o, network: network, life: rand.Uint64()}
+	network.journal = j
 	if err := j.start(store, network.transport, machine); err != nil {
 		network.Close()
 		return nil, err
 	}
-	network.raft.Store(j.raft)
 	return j, nil
 }
 
@@ -69,19 +88,26 @@ func StartInMemory(o Options, machine Machine) (*Journal, error) {
 
 func (j *Journal) start(store *Store, transport raft.Transport, machine Machine) (err error) {
 	j.running, j.stop = context.WithCancelCause(context.Background())
+	j.store = store
 	config := raftConfig(j.options)
-	// A new member would sit out a timeout or two before it stands for election,
-	// but Raft looks again at once when its timeout is lowered. Standing early
-	// disturbs no leader, since the others then refuse the pre-vote.
-	timeout := config.HeartbeatTimeout
-	config.HeartbeatTimeout, config.ElectionTimeout = timeout+time.Millisecond, timeout+time.Millisecond
+	config.HeartbeatTimeout, config.ElectionTimeout = never, never
 	j.raft, err = raft.NewRaft(config, &fsm{machine, j.running, j.stop}, store.logs, store.stable, store.snapshots, transport)
 	if err != nil {
 		j.stop(err)
 		return context.Cause(j.running) // a Machine that failed to restore knows better why
 	}
+	if store.blank.Load() || j.raft.LastIndex() < store.admission.Index {
+		j.entering.Go(j.enter)
+		return nil
+	}
+	return j.stand()
+}
+
+// stand lets the member stand for election, which Raft looks into at once. Standing
+// early disturbs no leader, since the others then refuse the pre-vote.
+func (j *Journal) stand() error {
 	lowered := j.raft.ReloadableConfig()
-	lowered.HeartbeatTimeout, lowered.ElectionTimeout = timeout, timeout
+	lowered.HeartbeatTimeout, lowered.ElectionTimeout = j.options.ElectionTimeout, j.options.ElectionTimeout
 	return j.raft.ReloadConfig(lowered)
 }
 
@@ -99,9 +125,7 @@ func raftConfig(o Options) *raft.Config {
 
 // Leads reports whether Raft has made this member the leader, or is sure to.
 // Its Term may not have begun yet.
-func (j *Journal) Leads() bool {
-	return len(j.options.Members) == 1 || j.raft.State() == raft.Leader
-}
+func (j *Journal) Leads() bool { return j.raft.State() == raft.Leader || j.Alone() }
 
 // Leader returns the address of the member that is thought to lead, or "".
 func (j *Journal) Leader() string {
@@ -109,30 +133,29 @@ func (j *Journal) Leader() string {
 	return string(address)
 }
 
-// Reachable reports whether another member answers this one, which must lead.
-func (j *Journal) Reachable(name string) bool {
-	return j.network != nil && j.network.reachable(raft.ServerID(name))
-}
-
-// HandOver passes the leadership, if this member has it, to another that
-// answers. That spares the cluster an election timeout.
-func (j *Journal) HandOver() error {
-	for _, member := range j.options.Members {
-		if j.Leads() && j.Reachable(member.Name) {
-			ctx, cancel := context.WithTimeout(j.running, 2*j.options.ElectionTimeout)
-			defer cancel()
-			return await(ctx, func() raft.Future {
-				return j.raft.LeadershipTransferToServer(raft.ServerID(member.Name), raft.ServerAddress(member.Address))
-			})
-		}
+// Redirect returns the answer to a call that only the leader can take.
+func (j *Journal) Redirect() error {
+	refusal := &rpc.Error{Code: rpc.NotLeader, Message: j.options.Self.Name + " is a follower", Leader: j.Leader()}
+	if _, listed := find(j.group(), j.options.Self.Name); listed {
+		return refusal
 	}
-	return nil
+	if obstacle := j.obstacle.Load(); obstacle != nil && j.store.blank.Load() {
+		refusal.Message = j.options.Self.Name + " has no state, and " + *obstacle
+	} else {
+		refusal.Message = j.options.Self.Name + " is not a member"
+	}
+	// One that was removed hears of no leader, but knows some who do.
+	if others := j.Addresses(); refusal.Leader == "" && len(others) > 0 {
+		refusal.Leader = others[rand.N(len(others))]
+	}
+	return refusal
 }
 
 // Close stops the member. The Machine is not called once Close has returned.
 func (j *Journal) Close() error {
 	j.stop(errClosed)
 	stopped := j.raft.Shutdown()
+	defer j.entering.Wait()
 	if j.network != nil {
 		j.network.Close() // or Raft would wait out its calls to a stalled member
 	}

@@ -170,9 +170,9 @@ func TestUntrustworthyStoreIsRefusedAndLeftAlone(t *testing.T) {
 		"a bad snapshot":   {replace("snapshots/*/state.bin", "early", "curly"), "snapshots is damaged"},
 		"a lost snapshot":  {replace("snapshots/*/meta.json", "{", "["), "snapshots is damaged (it has no readable snapshot"},
 		"a moved snapshot": {replace("snapshots/*/meta.json", `"Index":`, `"Index":1`), "claims to end at entry 1"},
-		"other members": {func(_ *testing.T, _ string, o *Options) {
-			o.Members = append(o.Members, conf.Daemon{Name: "jobtracker-2", Address: "127.0.0.1:2"})
-		}, "belongs to the JobTrackers 127.0.0.1:1, but mapreduce.jobtracker.address is 127.0.0.1:1,127.0.0.1:2"},
+		"another address": {func(_ *testing.T, _ string, o *Options) {
+			o.Self.Address = "127.0.0.1:2"
+		}, "belongs to jobtracker-1 at 127.0.0.1:1, but mapreduce.jobtracker.address puts it at 127.0.0.1:2"},
 		"a lock": {func(t *testing.T, dir string, o *Options) {
 			store, err := OpenStore(dir, *o)
 			check(t, err)

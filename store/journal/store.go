@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
@@ -14,6 +15,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"go.etcd.io/bbolt"
 
+	"howdah/conf"
+	"howdah/rpc"
 	"howdah/store/journal/boltfile"
 )
 
@@ -24,14 +27,17 @@ const FormatVersion = 1
 const (
 	formatFile = "FORMAT"
 	formatText = "howdah jobtracker state, format %d\n"
-	// pendingFile becomes formatFile once the store is whole. It tells a first
-	// start that was interrupted from a store that has lost a file.
+	// pendingFile becomes formatFile once the store belongs to a group. It tells
+	// a store that never did from one that has lost a file.
 	pendingFile = "FORMAT.pending"
 	logFile     = "raft.db"
 	snapshotDir = "snapshots" // named by Raft
 
 	cachedEntries = 512
 )
+
+// Keys in Raft's stable store. The first is Raft's own.
+var termKey, epochKey, admittedKey = []byte("CurrentTerm"), []byte("Epoch"), []byte("Admitted")
 
 // A Store is one member's log and snapshots. While it is open, no other process
 // can open its directory.
@@ -40,28 +46,51 @@ type Store struct {
 	stable    raft.StableStore
 	snapshots raft.SnapshotStore
 	bolt      *raftboltdb.BoltStore
+
+	dir string
+	// blank is true until the store belongs to a group. admission is fixed from then.
+	blank     atomic.Bool
+	admission rpc.Admission
 }
 
-// OpenStore opens the store in dir, or makes one for the configured members if
-// dir is new or empty. It refuses a store that is locked, damaged, in another
-// format or made for other members, and leaves that as it was.
+// OpenStore opens the store in dir, or makes a blank one if dir is new or empty.
+// It refuses a store that is locked, damaged, in another format or made for
+// another address, and leaves that as it was.
 func OpenStore(dir string, o Options) (*Store, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the state directory: %w", err)
-	}
-	if _, err := os.Stat(filepath.Join(dir, formatFile)); errors.Is(err, fs.ErrNotExist) {
-		if err := create(dir, o); err != nil {
-			return nil, err
+	if !HasState(dir) {
+		s, err := create(dir, o)
+		if err != nil || len(o.Members) > 1 {
+			return s, err
 		}
+		// There is nobody to ask whether the group exists already.
+		if err = s.bootstrap(o); err == nil {
+			err = s.settle(rpc.Admission{})
+		}
+		if err != nil {
+			s.Close()
+			return nil, fmt.Errorf("cannot make a store in %s: %w", dir, err)
+		}
+		return s, nil
 	}
-	if err := inspect(dir, o); err != nil {
+	group, err := inspect(dir)
+	if err != nil {
 		return nil, err
+	}
+	if self, listed := find(group, o.Self.Name); listed && string(self.Address) != o.Self.Address {
+		return nil, fmt.Errorf("%s belongs to %s at %s, but %s puts it at %s; set that back, and see docs/operations.md for how to change the JobTrackers",
+			dir, self.ID, self.Address, conf.JobTrackerAddresses.Name, o.Self.Address)
 	}
 	s, err := openFiles(dir, boltfile.Options(), newRaftLogger(o.Log))
 	if err == nil {
 		sweep(filepath.Join(dir, snapshotDir), o.Log)
 	}
 	return s, err
+}
+
+// HasState reports whether dir has, or may have, a store that belongs to a group.
+func HasState(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, formatFile))
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // sweep removes the snapshots that a crash left half written. Raft never would.
@@ -83,7 +112,8 @@ func openFiles(dir string, options *bbolt.Options, log hclog.Logger) (*Store, er
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
-	s := &Store{bolt: bolt, stable: bolt}
+	s := &Store{dir: dir, bolt: bolt, stable: bolt}
+	s.admission = rpc.Admission{Epoch: s.number(epochKey), Index: s.number(admittedKey)}
 	if s.logs, err = raft.NewLogCache(cachedEntries, bolt); err == nil {
 		// An older snapshot would be of no use, as the log after it is gone.
 		s.snapshots, err = raft.NewFileSnapshotStoreWithLogger(dir, 1, log)
@@ -98,22 +128,59 @@ func openFiles(dir string, options *bbolt.Options, log hclog.Logger) (*Store, er
 // Close releases the store, after its Journal has been closed.
 func (s *Store) Close() error { return s.bolt.Close() }
 
-// create makes a store in a directory that has no formatFile.
-func create(dir string, o Options) error {
+// number returns a value in the stable store, or 0 if it has none.
+func (s *Store) number(key []byte) uint64 {
+	value, _ := s.stable.GetUint64(key) // the file has been checked, so the key is absent
+	return value
+}
+
+// last returns the end of the log, which may lie in the snapshot.
+func (s *Store) last() (last rpc.Position, err error) {
+	snapshots, err := s.snapshots.List()
+	if err != nil {
+		return last, err
+	}
+	if len(snapshots) > 0 {
+		last = rpc.Position{Term: snapshots[0].Term, Index: snapshots[0].Index}
+	}
+	index, err := s.logs.LastIndex()
+	if err != nil || index <= last.Index {
+		return last, err
+	}
+	var entry raft.Log
+	err = s.logs.GetLog(index, &entry)
+	return rpc.Position{Term: entry.Term, Index: index}, err
+}
+
+// create makes a blank store in a directory that has no formatFile.
+func create(dir string, o Options) (*Store, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the state directory: %w", err)
+	}
 	if err := claim(dir); err != nil {
-		return err
+		return nil, err
 	}
 	s, err := openFiles(dir, boltfile.Options(), newRaftLogger(o.Log))
-	if err != nil {
+	if err == nil {
+		s.blank.Store(true)
+	}
+	return s, err
+}
+
+// settle records that a blank store now belongs to a group.
+func (s *Store) settle(a rpc.Admission) error {
+	if err := errors.Join(s.stable.SetUint64(epochKey, a.Epoch), s.stable.SetUint64(admittedKey, a.Index)); err != nil {
 		return err
 	}
-	if err := errors.Join(s.bootstrap(o), s.Close()); err != nil {
-		return fmt.Errorf("cannot make a store in %s: %w", dir, err)
-	}
-	if err := os.Rename(filepath.Join(dir, pendingFile), filepath.Join(dir, formatFile)); err != nil {
+	if err := os.Rename(filepath.Join(s.dir, pendingFile), filepath.Join(s.dir, formatFile)); err != nil {
 		return err
 	}
-	return syncPaths(dir, filepath.Dir(dir))
+	if err := syncPaths(s.dir, filepath.Dir(s.dir)); err != nil {
+		return err
+	}
+	s.admission = a
+	s.blank.Store(false)
+	return nil
 }
 
 // claim leaves a pendingFile and no log in dir, unless dir holds something that
@@ -125,8 +192,12 @@ func claim(dir string) error {
 		return err
 	}
 	if _, err := os.Stat(pending); err == nil {
-		// Raft has never run on this log, so it holds the members at most.
-		if err := os.RemoveAll(filepath.Join(dir, logFile)); err != nil {
+		// No other member has counted on these files. But their daemon may be running.
+		log := filepath.Join(dir, logFile)
+		if err := boltfile.Check(log); errors.Is(err, boltfile.ErrLocked) {
+			return err
+		}
+		if err := errors.Join(os.RemoveAll(log), os.RemoveAll(filepath.Join(dir, snapshotDir))); err != nil {
 			return err
 		}
 	} else if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != "lost+found" }) {
@@ -138,14 +209,9 @@ func claim(dir string) error {
 	return syncPaths(pending, dir)
 }
 
-// bootstrap writes the first entry, which lists the members. Each member writes
-// the same one.
+// bootstrap writes the first entry, for a group of one.
 func (s *Store) bootstrap(o Options) error {
-	var group raft.Configuration
-	for _, member := range o.Members {
-		group.Servers = append(group.Servers, raft.Server{ID: raft.ServerID(member.Name), Address: raft.ServerAddress(member.Address)})
-	}
-	return raft.BootstrapCluster(raftConfig(o), s.logs, s.stable, s.snapshots, nil, group)
+	return raft.BootstrapCluster(raftConfig(o), s.logs, s.stable, s.snapshots, nil, groupOf(o.Members))
 }
 
 func syncPaths(paths ...string) error {

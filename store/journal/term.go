@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/hashicorp/raft"
 )
@@ -80,6 +81,13 @@ func (j *Journal) serve(ctx context.Context, lead func(context.Context, *Term)) 
 	if err := await(ctx, func() raft.Future { return j.raft.Barrier(0) }); err != nil {
 		pause(ctx) // the leadership is passing, and that may yet fail
 	} else if j.raft.CurrentTerm() == term.number {
+		ctx, end := context.WithCancel(ctx)
+		var promoter sync.WaitGroup
+		defer promoter.Wait()
+		defer end()
+		if j.network != nil {
+			promoter.Go(func() { j.promote(ctx) })
+		}
 		lead(ctx, term)
 	}
 }

@@ -17,6 +17,9 @@ import (
 // Mode is the permission of a new file.
 const Mode = 0o600
 
+// ErrLocked is Check's answer for a file that is in use.
+var ErrLocked = errors.New("locked by another process")
+
 // Options returns the options for a file that must survive a crash.
 func Options() *bbolt.Options {
 	return &bbolt.Options{
@@ -45,7 +48,7 @@ func Check(path string) error {
 	case err == nil || errors.Is(err, fs.ErrPermission):
 		return err
 	case errors.Is(err, bolterrors.ErrTimeout):
-		return fmt.Errorf("%s is locked by another process; is this JobTracker running already?", path)
+		return fmt.Errorf("%s is %w; is this JobTracker running already?", path, ErrLocked)
 	default:
 		return Damaged(path, err)
 	}
@@ -53,7 +56,7 @@ func Check(path string) error {
 
 // Damaged returns the error for a part of a JobTracker's state that cannot be trusted.
 func Damaged(path string, cause error) error {
-	return fmt.Errorf("%s is damaged (%w); restore this JobTracker's directory, or move it away to have it refilled from the other JobTrackers", path, cause)
+	return fmt.Errorf("%s is damaged (%w); move this JobTracker's directory away to have it refilled from the other JobTrackers, or restore a backup", path, cause)
 }
 
 func readAll(path string, size int64) (err error) {

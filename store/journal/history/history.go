@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hashicorp/go-msgpack/v2/codec"
 	"go.etcd.io/bbolt"
 
 	"howdah/rpc"
@@ -74,11 +75,11 @@ func (h *History) Close() error { return h.db.Close() }
 // retire until at most keep are left. It does nothing for an entry that it has
 // seen, since the log is replayed after a restart.
 func (h *History) Retire(index uint64, records []Record, keep int) error {
+	if seen, err := h.reflects(index); seen || err != nil {
+		return err // even a write that changes nothing would sync the file
+	}
 	return h.db.Update(func(tx *bbolt.Tx) error {
 		jobs, details, order, meta := tx.Bucket(jobsBucket), tx.Bucket(detailsBucket), tx.Bucket(orderBucket), tx.Bucket(metaBucket)
-		if index <= numberIn(meta.Get(indexKey)) {
-			return nil
-		}
 		lastKey, _ := order.Cursor().Last()
 		last := numberIn(lastKey)
 		for _, record := range records {
@@ -97,36 +98,38 @@ func (h *History) Retire(index uint64, records []Record, keep int) error {
 	})
 }
 
+func (h *History) reflects(index uint64) (seen bool, err error) {
+	err = h.db.View(func(tx *bbolt.Tx) error {
+		seen = index <= numberIn(tx.Bucket(metaBucket).Get(indexKey))
+		return nil
+	})
+	return seen, err
+}
+
 // Job returns a retired job, if the history has it.
 func (h *History) Job(id rpc.JobID) (report rpc.JobReport, found bool, err error) {
-	err = h.db.View(func(tx *bbolt.Tx) error {
-		record := tx.Bucket(jobsBucket).Get(jobKey(id))
-		if found = record != nil; !found {
-			return nil
-		}
-		decoder, err := h.decodeStatus(record, &report.Status)
-		if err != nil {
-			return err
-		}
-		return errors.Join(decoder.Decode(&report.Counters), decoder.Decode(&report.Failures))
+	found, err = h.lookUp(jobsBucket, id, func(decoder *codec.Decoder) error {
+		return errors.Join(decodeStatus(decoder, &report.Status), decoder.Decode(&report.Counters), decoder.Decode(&report.Failures))
 	})
 	return report, found, err
 }
 
 // Details returns the rest of a retired job, if the history has it.
 func (h *History) Details(id rpc.JobID) (details Details, found bool, err error) {
+	found, err = h.lookUp(detailsBucket, id, func(decoder *codec.Decoder) error { return decoder.Decode(&details) })
+	return details, found, err
+}
+
+// lookUp decodes what a bucket has of a job, if anything.
+func (h *History) lookUp(bucket []byte, id rpc.JobID, decode func(*codec.Decoder) error) (found bool, err error) {
 	err = h.db.View(func(tx *bbolt.Tx) error {
-		value := tx.Bucket(detailsBucket).Get(jobKey(id))
+		value := tx.Bucket(bucket).Get(jobKey(id))
 		if found = value != nil; !found {
 			return nil
 		}
-		decoder, err := h.unseal(value)
-		if err != nil {
-			return err
-		}
-		return decoder.Decode(&details)
+		return h.unseal(value, decode)
 	})
-	return details, found, err
+	return found, err
 }
 
 // Jobs returns every retired job, in the order of their ids.
@@ -134,8 +137,7 @@ func (h *History) Jobs() (all []rpc.JobStatus, err error) {
 	err = h.db.View(func(tx *bbolt.Tx) error {
 		return tx.Bucket(jobsBucket).ForEach(func(_, record []byte) error {
 			all = append(all, rpc.JobStatus{})
-			_, err := h.decodeStatus(record, &all[len(all)-1])
-			return err
+			return h.unseal(record, func(decoder *codec.Decoder) error { return decodeStatus(decoder, &all[len(all)-1]) })
 		})
 	})
 	return all, err

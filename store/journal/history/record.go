@@ -47,20 +47,15 @@ func seal(encode func(*codec.Encoder)) []byte {
 	return append(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(body)), body...)
 }
 
-func (h *History) unseal(value []byte) (*codec.Decoder, error) {
+func (h *History) unseal(value []byte, decode func(*codec.Decoder) error) error {
 	if len(value) < crc32.Size || binary.BigEndian.Uint32(value) != crc32.ChecksumIEEE(value[crc32.Size:]) {
-		return nil, boltfile.Damaged(h.db.Path(), errors.New("a job's checksum is wrong"))
+		return boltfile.Damaged(h.db.Path(), errors.New("a job's checksum is wrong"))
 	}
-	return codec.NewDecoderBytes(value[crc32.Size:], msgpack), nil
+	return decode(codec.NewDecoderBytes(value[crc32.Size:], msgpack))
 }
 
-// decodeStatus returns a decoder for the rest of the report.
-func (h *History) decodeStatus(value []byte, status *rpc.JobStatus) (*codec.Decoder, error) {
-	decoder, err := h.unseal(value)
-	if err != nil {
-		return nil, err
-	}
-	err = decoder.Decode(status)
+func decodeStatus(decoder *codec.Decoder, status *rpc.JobStatus) error {
+	err := decoder.Decode(status)
 	status.Submitted, status.Finished = status.Submitted.Local(), status.Finished.Local()
-	return decoder, err
+	return err
 }
