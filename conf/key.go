@@ -159,21 +159,6 @@ func oneOf(choices ...string) func(string) (string, error) {
 	}
 }
 
-func addressList(text string) ([]string, error) {
-	if strings.TrimSpace(text) == "local" {
-		return nil, nil
-	}
-	var addresses []string
-	for address := range strings.SplitSeq(text, ",") {
-		address = strings.TrimSpace(address)
-		if !isAddress(address) || slices.Contains(addresses, address) {
-			return nil, errors.New(`want "local", or distinct HOST:PORT addresses with commas between`)
-		}
-		addresses = append(addresses, address)
-	}
-	return addresses, nil
-}
-
 // hostName also admits IP addresses. To ssh, a leading "-" would be an option.
 var hostName = regexp.MustCompile(`^[\w:][\w.:%-]*$`)
 

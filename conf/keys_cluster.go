@@ -9,9 +9,9 @@ import (
 
 // Keys that describe a cluster.
 var (
-	JobTrackerAddresses = declare(addressList, Declaration{
+	JobTrackerAddresses = declare(jobTrackerList, Declaration{
 		Name: "mapreduce.jobtracker.address", OldName: "mapred.job.tracker", Default: "local",
-		Meaning: "The JobTrackers as HOST:PORT, with commas between; the Nth is jobtracker-N. `local` runs each job on an embedded cluster.",
+		Meaning: "The JobTrackers as HOST:PORT, with commas between; the first is jobtracker-1 and each has the next number, unless it is written as `jobtracker-N=HOST:PORT`. `local` runs each job on an embedded cluster.",
 	})
 	Framework = declare(oneOf("classic", "local", "yarn"), Declaration{
 		Name: "mapreduce.framework.name", Default: "classic",

@@ -32,6 +32,16 @@ var (
 		Meaning:    "Milliseconds of silence after which a TaskTracker is lost and its work is run again. It has as long to report an attempt that it was told to start. Each tracker beyond 100 adds a millisecond, up to 10 s.",
 		ForDaemons: true,
 	})
+	HostsFile = PathKey{declare(pathOrNone, Declaration{
+		Name: "mapreduce.jobtracker.hosts.filename", OldName: "mapred.hosts",
+		Meaning:    "A file of hosts. Unless it is empty, TaskTrackers on any other are decommissioned. `howdah mradmin -refreshNodes` puts a change into force.",
+		ForDaemons: true,
+	})}
+	HostsExcludeFile = PathKey{declare(pathOrNone, Declaration{
+		Name: "mapreduce.jobtracker.hosts.exclude.filename", OldName: "mapred.hosts.exclude",
+		Meaning:    "A file of hosts whose TaskTrackers are decommissioned: they finish what they have, and get no new task.",
+		ForDaemons: true,
+	})}
 	MaxStrikes = declare(integer(0, 100), Declaration{
 		Name: "mapreduce.jobtracker.tasktracker.maxblacklists", OldName: "mapred.max.tracker.blacklists", Default: "4",
 		Meaning:    "How many jobs must shun a TaskTracker, and then succeed, for the cluster to blacklist it. 0 is never.",

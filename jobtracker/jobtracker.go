@@ -40,7 +40,7 @@ const historyFile = "history.db"
 // A JobTracker is one member of a cluster's Raft group. Once it is open it holds
 // files and perhaps a port, which only Run releases.
 type JobTracker struct {
-	members []conf.Daemon
+	members []conf.Daemon // as configured; the journal knows the present ones
 	options leader.Options
 	log     logrus.FieldLogger
 
@@ -65,15 +65,14 @@ type JobTracker struct {
 
 // Open readies the JobTracker of that name in a configured cluster.
 func Open(c *conf.Config, name string, log logrus.FieldLogger) (*JobTracker, error) {
-	members, err := c.JobTrackers()
+	self, members, err := findSelf(c, name)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(members, func(d conf.Daemon) bool { return d.Name == name })
-	if i < 0 {
-		return nil, fmt.Errorf("there is no %s: %s lists %d JobTrackers", name, conf.JobTrackerAddresses.Name, len(members))
+	jt, options := newJobTracker(c, self, members, log)
+	if _, err := c.HostLists(); err != nil {
+		return nil, err
 	}
-	jt, options := newJobTracker(c, members[i], members, log)
 	jt.options.TrackerExpiry = conf.TrackerExpiry.Get(c)
 	jt.options.MaxStrikes, jt.options.StrikeWindow = conf.MaxStrikes.Get(c), conf.StrikeWindow.Get(c)
 	jt.sharing.dir = c.Dir()
@@ -86,6 +85,17 @@ func Open(c *conf.Config, name string, log logrus.FieldLogger) (*JobTracker, err
 		return nil, err
 	}
 	return jt, nil
+}
+
+func findSelf(c *conf.Config, name string) (self conf.Daemon, members []conf.Daemon, err error) {
+	if members, err = c.JobTrackers(); err != nil {
+		return self, nil, err
+	}
+	i := slices.IndexFunc(members, func(d conf.Daemon) bool { return d.Name == name })
+	if i < 0 {
+		return self, nil, fmt.Errorf("there is no %s: %s lists %d JobTrackers", name, conf.JobTrackerAddresses.Name, len(members))
+	}
+	return members[i], members, nil
 }
 
 func (jt *JobTracker) open(c *conf.Config, options journal.Options) (err error) {
@@ -109,6 +119,7 @@ func (jt *JobTracker) open(c *conf.Config, options journal.Options) (err error) 
 		return err
 	}
 	jt.journal, err = journal.Start(options, store, journal.NewNetwork(options, jt.server, jt.keys), jt.replica)
+	jt.bindOperations(jt.server)
 	return err
 }
 
@@ -189,6 +200,7 @@ func (jt *JobTracker) lead(ctx context.Context, term *journal.Term) {
 	jt.sharing.mu.Lock()
 	options.Sharing = jt.sharing.rules
 	l := leader.New(options, timedTerm{term, jt.appends}, jt.replica.clone(), jt.replica.history)
+	jt.adoptHosts(l)
 	jt.office.set(l)
 	jt.sharing.mu.Unlock()
 	jt.log.Infof("%s leads, in term %d", jt.options.Name, term.Number())

@@ -102,7 +102,7 @@ func TestPlannedStopHandsOver(t *testing.T) {
 	c.start("jobtracker-2")
 	c.start("jobtracker-3")
 	eventually(t, "all are up", func() bool {
-		return !slices.ContainsFunc(c.user.cluster().JobTrackers, func(m rpc.JobTrackerStatus) bool { return m.State == "unreachable" })
+		return !slices.ContainsFunc(c.user.cluster().JobTrackers, func(m rpc.JobTrackerStatus) bool { return !m.Ready() })
 	})
 	id := c.user.killed()
 	first := c.user.cluster().Leader

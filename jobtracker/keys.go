@@ -98,6 +98,7 @@ func (jt *JobTracker) sendHeartbeat(l *leader.Leader, ctx context.Context, from 
 		return reply, err
 	}
 	_, reply.Revocations = jt.keys.Revocations()
+	reply.JobTrackers = jt.journal.Addresses()
 	// The tracker may have been revoked while its call was parked, and is then to get no secret.
 	if err = cmp.Or(err, jt.keys.Check(from)); err != nil {
 		return rpc.HeartbeatReply{}, err

@@ -70,11 +70,13 @@ type snapshot struct {
 }
 
 func (r *replica) Snapshot() (journal.Snapshot, error) {
+	r.mu.Lock() // a backup is taken while entries are applied
+	defer r.mu.Unlock()
 	retired, err := r.history.Snapshot()
 	if err != nil {
 		return nil, err
 	}
-	return snapshot{r.clone(), retired}, nil
+	return snapshot{r.state.Clone(), retired}, nil
 }
 
 func (s snapshot) Save(to io.Writer) error {

@@ -71,5 +71,5 @@ func (jt *JobTracker) listQueues(l *leader.Leader, ctx context.Context, user rpc
 // As returns a way to call the leader, whichever JobTracker that is, as a user who
 // has logged in here. The caller closes it.
 func (jt *JobTracker) As(user rpc.Peer) *rpc.Leader {
-	return rpc.DialLeaderFor(user, jt.members, jt.keys)
+	return rpc.DialLeaderFor(user, append(jt.journal.Daemons(), jt.members...), jt.keys)
 }

@@ -39,7 +39,7 @@ func (jt *JobTracker) leader(ctx context.Context) (*leader.Leader, error) {
 	name := jt.options.Name
 	l, changed := jt.office.get()
 	if l == nil && changed != nil && jt.journal.Leads() {
-		if len(jt.members) > 1 { // or else there is nobody else to try
+		if !jt.journal.Alone() { // or else there is nobody else to try
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithTimeout(ctx, rpc.MaxPark)
 			defer cancel()
@@ -57,7 +57,7 @@ func (jt *JobTracker) leader(ctx context.Context) (*leader.Leader, error) {
 	case changed == nil:
 		return nil, rpc.Errorf(rpc.Unavailable, "%s is stopping", name)
 	default:
-		return nil, &rpc.Error{Code: rpc.NotLeader, Message: name + " is a follower", Leader: jt.journal.Leader()}
+		return nil, jt.journal.Redirect()
 	}
 }
 
@@ -67,15 +67,7 @@ func (jt *JobTracker) getCluster(l *leader.Leader, ctx context.Context, _ rpc.Pe
 	if jt.keys != nil {
 		status.Notices = jt.keys.Notices()
 	}
-	for _, member := range jt.members {
-		state := "unreachable"
-		if member.Name == jt.options.Name {
-			state = "leader"
-		} else if jt.journal.Reachable(member.Name) {
-			state = "follower"
-		}
-		status.JobTrackers = append(status.JobTrackers, rpc.JobTrackerStatus{Name: member.Name, Address: member.Address, State: state})
-	}
+	status.JobTrackers = jt.journal.Members()
 	return status, err
 }
 

@@ -1,5 +1,7 @@
 package rpc
 
+import "strings"
+
 // What users ask of the leading JobTracker about the cluster.
 var (
 	// GetCluster describes the daemons.
@@ -30,6 +32,8 @@ type ClusterStatus struct {
 	JobTrackers  []JobTrackerStatus  `json:"jobtrackers"`
 	TaskTrackers []TaskTrackerStatus `json:"tasktrackers"` // ordered by name
 	LiveJobs     int                 `json:"liveJobs"`
+	// Drained names the trackers that are to get no task, be they running or not.
+	Drained []string `json:"drained,omitempty"`
 	// Notices announces certificates that will soon expire.
 	Notices []string `json:"notices,omitempty"`
 }
@@ -38,7 +42,7 @@ type ClusterStatus struct {
 type JobTrackerStatus struct {
 	Name    string `json:"name"`
 	Address string `json:"address"`
-	State   string `json:"state"` // leader, follower or unreachable
+	State   string `json:"state"` // Leading, Following, Behind, Learning or Unreachable
 }
 
 // TaskTrackerStatus describes a TaskTracker that has joined and is not lost.
@@ -58,17 +62,29 @@ type TaskTrackerStatus struct {
 	// cluster's to give it none. Each is empty if there is no such reason.
 	Unhealthy   string `json:"unhealthy,omitempty"`
 	Blacklisted string `json:"blacklisted,omitempty"`
+	// Leave is Draining, Drained, Decommissioning, Decommissioned or empty. NeededBy
+	// then has the jobs that still have attempts or map output there.
+	Leave    string   `json:"leave,omitempty"`
+	NeededBy []string `json:"neededBy,omitempty"`
 }
 
 // State sums the tracker up in a word, and says why if it is not active.
 func (t TaskTrackerStatus) State() (state, reason string) {
+	var states, reasons []string
+	for _, cause := range [][2]string{{"unhealthy", t.Unhealthy}, {"blacklisted", t.Blacklisted}} {
+		if cause[1] != "" {
+			states, reasons = append(states, cause[0]), append(reasons, cause[1])
+		}
+	}
+	if t.Leave != "" {
+		states = append(states, t.Leave)
+	}
+	if len(t.NeededBy) > 0 {
+		reasons = append(reasons, "it has attempts or map output of "+strings.Join(t.NeededBy, ", "))
+	}
 	switch {
-	case t.Unhealthy != "" && t.Blacklisted != "":
-		return "unhealthy,blacklisted", t.Unhealthy + "; " + t.Blacklisted
-	case t.Unhealthy != "":
-		return "unhealthy", t.Unhealthy
-	case t.Blacklisted != "":
-		return "blacklisted", t.Blacklisted
+	case len(states) > 0:
+		return strings.Join(states, ","), strings.Join(reasons, "; ")
 	case !t.Heard:
 		return "awaited", ""
 	}

@@ -16,11 +16,7 @@ const maxPeerSize = 4096
 // DialLeaderFor is DialLeader for a JobTracker that calls on behalf of a user. The
 // leader treats the calls as if the user had shown that certificate themselves.
 func DialLeaderFor(user Peer, jobTrackers []conf.Daemon, keys *Credentials) *Leader {
-	var members []*Client
-	for _, d := range jobTrackers {
-		members = append(members, NewClient(d.Address, keys.Dialer(d.Address, RoleJobTracker).For(user)))
-	}
-	return NewLeader(members...)
+	return discover(jobTrackers, func(address string) Dialer { return keys.Dialer(address, RoleJobTracker).For(user) })
 }
 
 // For returns a Dialer whose connections are the user's. Only a JobTracker gets any.

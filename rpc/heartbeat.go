@@ -124,6 +124,8 @@ type HeartbeatReply struct {
 	Rest  time.Duration
 	// Revocations changes whenever GetRevocations has something new.
 	Revocations int64
+	// JobTrackers has the members' addresses, which a [Leader] adds to its own list.
+	JobTrackers []string
 	// Reinitialise tells an incarnation that the leader does not know to drop
 	// everything and join anew.
 	Reinitialise bool

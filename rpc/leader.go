@@ -27,25 +27,41 @@ const (
 // A leader that is frozen or cut off looks like one that is slow. So a call that
 // is overdue stays open while the others are asked, and the first answer wins.
 type Leader struct {
-	members []*Client
+	roster
 	pace
 }
 
 // NewLeader returns a Leader that looks among members.
-func NewLeader(members ...*Client) *Leader { return &Leader{members: members} }
+func NewLeader(members ...*Client) *Leader {
+	l := new(Leader)
+	l.known.Store(&members)
+	return l
+}
 
 // DialLeader returns a Leader that reaches a configured cluster over mutual TLS.
 func DialLeader(jobTrackers []conf.Daemon, keys *Credentials) *Leader {
-	var members []*Client
+	return discover(jobTrackers, func(address string) Dialer { return keys.Dialer(address, RoleJobTracker) })
+}
+
+func discover(jobTrackers []conf.Daemon, dialer func(address string) Dialer) *Leader {
+	l := NewLeader()
+	l.dialer = dialer
 	for _, d := range jobTrackers {
-		members = append(members, NewClient(d.Address, keys.Dialer(d.Address, RoleJobTracker)))
+		l.meet(d.Address)
 	}
-	return NewLeader(members...)
+	return l
+}
+
+func (l *Leader) heed(reply any) {
+	if orders, ok := reply.(*HeartbeatReply); ok {
+		l.meet(orders.JobTrackers...)
+	}
+	l.pace.heed(reply)
 }
 
 // Close drops the connections.
 func (l *Leader) Close() {
-	for _, member := range l.members {
+	for _, member := range l.members() {
 		member.Close()
 	}
 }
@@ -56,12 +72,13 @@ func (l *Leader) route(ctx context.Context, request any, try tryFunc) error {
 	tries, end := context.WithCancel(ctx)
 	defer end()
 	o := l.expect(request)
-	answers := make(chan answer, len(l.members))
+	members := l.members()
+	answers := make(chan answer, len(members)+newcomersPerCall)
 	var searched sync.Once
 	var outcome error
 	seek := func() {
 		searched.Do(func() {
-			s := newSearch(l.members, o.first, answers, func(c *Client) error { return try(tries, c) })
+			s := newSearch(members, o.first, answers, func(c *Client) error { return try(tries, c) })
 			var overdue bool
 			overdue, outcome = l.seek(ctx, s, o)
 			if end(); overdue {
@@ -71,7 +88,7 @@ func (l *Leader) route(ctx context.Context, request any, try tryFunc) error {
 	}
 
 	alarm := time.AfterFunc(time.Until(o.due), seek)
-	a := answer{o.first, try(tries, l.members[o.first])}
+	a := answer{o.first, try(tries, members[o.first])}
 	if alarm.Stop() && a.refusal() == nil {
 		if a.err == nil || ctx.Err() == nil {
 			l.heardFrom(o.first)
@@ -97,7 +114,8 @@ func (l *Leader) seek(ctx context.Context, s *search, o outlook) (bool, error) {
 				// If the leader was only slow, the others' connections are sound.
 				return a.member != o.first, a.err
 			}
-			if s.anyOpen() {
+			l.meet(s.hint)
+			if s.widen(l.members()); s.anyOpen() {
 				break
 			}
 			if waited, err := l.awaitTurn(ctx); err != nil {

@@ -5,10 +5,20 @@ import "howdah/conf"
 // What JobTrackers ask of each other, apart from Raft.
 var (
 	// Probe asks any JobTracker what it remembers.
-	Probe = Method[Empty, Memory]{"Probe", RoleJobTracker, callTimeout}
+	Probe = declare[Empty, Memory]("Probe", RoleJobTracker, Reads, callTimeout)
 	// Enrol asks the leader to take in a member that has no state, which gives its
 	// own address. It loses any vote that it had, until it has caught up.
-	Enrol = Method[string, Admission]{"Enrol", RoleJobTracker, callTimeout}
+	Enrol = declare[string, Admission]("Enrol", RoleJobTracker, Changes, callTimeout)
+)
+
+// How administrators change the JobTrackers. The last two take a name.
+var (
+	// AddJobTracker makes a running JobTracker that has no state a member.
+	AddJobTracker = declare[conf.Daemon, Empty]("AddJobTracker", RoleAdministrator, Changes, callTimeout)
+	// RemoveJobTracker is Refused if the other members would have no quorum.
+	RemoveJobTracker = declare[string, Empty]("RemoveJobTracker", RoleAdministrator, Changes, callTimeout)
+	// TransferLeadership returns once that member leads.
+	TransferLeadership = declare[string, Empty]("TransferLeadership", RoleAdministrator, Changes, callTimeout)
 )
 
 // The states of a JobTracker.

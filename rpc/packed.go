@@ -74,6 +74,7 @@ func (r *HeartbeatReply) pack(c *pack.Coder) {
 	pack.Int(c, &r.Crowd)
 	pack.Int(c, &r.Rest)
 	pack.Int(c, &r.Revocations)
+	pack.List(c, &r.JobTrackers, func(address *string, c *pack.Coder) { pack.Text(c, address) })
 	pack.Bool(c, &r.Reinitialise)
 	pack.List(c, &r.KillJobs, (*JobID).pack)
 	pack.List(c, &r.KillAttempts, (*AttemptID).Pack)

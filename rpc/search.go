@@ -45,6 +45,13 @@ func newSearch(members []*Client, first int, answers chan answer, try func(*Clie
 	return s
 }
 
+// widen takes in the members that have become known since the search began.
+func (s *search) widen(members []*Client) {
+	for _, member := range members[len(s.candidates):min(len(members), cap(s.answers))] {
+		s.candidates = append(s.candidates, candidate{Client: member})
+	}
+}
+
 func (s *search) ask(member int) {
 	c := &s.candidates[member]
 	c.asked, c.open = true, true

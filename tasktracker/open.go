@@ -70,13 +70,14 @@ func Open(c *conf.Config, name string, log logrus.FieldLogger) (*Tracker, error)
 		listener.Close()
 		return nil, err
 	}
-	t.log, t.leader, t.keys, t.processes = log, rpc.DialLeader(jobTrackers, keys), keys, processes
+	leader := rpc.DialLeader(jobTrackers, keys)
+	t.log, t.leader, t.keys, t.processes = log, leader, keys, processes
 	t.users, t.info.Users, t.info.Location.Rack = users, users.Admission, rack
 	if users.switches {
 		t.prepareToSwitch()
 	}
 	t.listener = netutil.LimitListener(listener, 2*cap(t.sockets))
-	t.keeper = &keeper{Tracker: t, jobTrackers: func() []conf.Daemon { return jobTrackers }, heard: make(chan int64, 1)}
+	t.keeper = &keeper{Tracker: t, jobTrackers: leader.JobTrackers, heard: make(chan int64, 1)}
 	t.dialPeer = func(address string) rpc.Dialer { return keys.Dialer(address, rpc.RoleTaskTracker) }
 	if t.script = script; script != nil {
 		t.ailment = "the health script has yet to finish its first run"

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -22,7 +20,7 @@ func adminCommand() *cli.Command {
 		Name:   "admin",
 		Usage:  "inspect and manage the configured cluster",
 		Action: requireSubcommand,
-		Subcommands: []*cli.Command{{
+		Subcommands: append([]*cli.Command{{
 			Name:   "leader",
 			Usage:  "print the leading JobTracker's name; fail if there is none",
 			Action: withSite(printLeader),
@@ -35,12 +33,7 @@ func adminCommand() *cli.Command {
 			Name:   "daemons",
 			Usage:  "print each configured daemon's name and host, without asking the cluster",
 			Action: withSite(printDaemons),
-		}, {
-			Name:   "wait",
-			Usage:  "wait until there is a leader that is in touch with every configured daemon",
-			Flags:  []cli.Flag{&cli.DurationFlag{Name: "timeout", Value: 30 * time.Second, Usage: "give up after `DURATION`"}},
-			Action: withSite(waitUntilReady),
-		}, issueCommand(), renewCommand(), revokeCommand(), certificatesCommand(), settingCommand()},
+		}, waitCommand(), issueCommand(), renewCommand(), revokeCommand(), certificatesCommand(), settingCommand()}, operationCommands()...),
 	}
 }
 
@@ -106,7 +99,11 @@ func writeClusterStatus(w io.Writer, status rpc.ClusterStatus, workers []conf.Da
 	}
 	for _, worker := range workers {
 		if !slices.ContainsFunc(status.TaskTrackers, func(t rpc.TaskTrackerStatus) bool { return t.Name == worker.Name }) {
-			fmt.Fprintf(table, "%s\t%s\tdown\t-\t-\t-\n", worker.Name, worker.Address)
+			state := "down"
+			if slices.Contains(status.Drained, worker.Name) {
+				state += "," + rpc.Drained
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\t-\t-\t-\n", worker.Name, worker.Address, state)
 		}
 	}
 	for _, t := range status.TaskTrackers {
@@ -131,58 +128,4 @@ func printDaemons(cmd *cli.Context, c *conf.Config) error {
 		}
 	}
 	return nil
-}
-
-func waitUntilReady(cmd *cli.Context, c *conf.Config) error {
-	const retryPause = 20 * time.Millisecond
-	members, err := configuredMembers(c)
-	if err != nil {
-		return err
-	}
-	leader, err := connect(c)
-	if err != nil {
-		return err
-	}
-	defer leader.Close()
-
-	timeout := cmd.Duration("timeout")
-	ctx, cancel := context.WithTimeout(cmd.Context, timeout)
-	defer cancel()
-	obstacle := "no JobTracker leads"
-	for {
-		status, err := rpc.GetCluster.Call(ctx, leader, rpc.Empty{})
-		switch {
-		case err == nil:
-			missing := absentees(members, status)
-			if len(missing) == 0 {
-				return nil
-			}
-			obstacle = fmt.Sprintf("%s has not heard from %s", status.Leader, strings.Join(missing, ", "))
-		case rpc.CodeOf(err) == rpc.Unavailable:
-			obstacle = err.Error()
-		case ctx.Err() == nil:
-			return err
-		}
-		if rpc.Pause(ctx, retryPause) != nil {
-			return fmt.Errorf("the cluster is not ready after %v: %s; see the daemons' logs", timeout, obstacle)
-		}
-	}
-}
-
-// absentees names the members that the leader is not in touch with.
-func absentees(members []member, status rpc.ClusterStatus) []string {
-	present := map[string]bool{}
-	for _, t := range status.JobTrackers {
-		present[t.Name] = t.State != "unreachable"
-	}
-	for _, t := range status.TaskTrackers {
-		present[t.Name] = t.Heard
-	}
-	var missing []string
-	for _, m := range members {
-		if !present[m.Name] {
-			missing = append(missing, m.Name)
-		}
-	}
-	return missing
 }

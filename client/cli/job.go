@@ -144,7 +144,7 @@ func listTrackers(active bool) binder {
 		return func(ctx context.Context, s *session) error {
 			cluster, err := rpc.GetCluster.Call(ctx, s, rpc.Empty{})
 			for _, tracker := range cluster.TaskTrackers {
-				if takesTasks := tracker.Unhealthy == "" && tracker.Blacklisted == ""; takesTasks == active {
+				if takesTasks := tracker.Unhealthy == "" && tracker.Blacklisted == "" && tracker.Leave == ""; takesTasks == active {
 					fmt.Fprintf(s.out, "tracker_%s\n", client.Printable(tracker.Address))
 				}
 			}

@@ -89,6 +89,7 @@ func New(o Options, host Host, draft *state.State) *Dispatcher {
 		d.admit(draft.Trackers[name])
 	}
 	d.propose(&state.Retain{Jobs: o.RetainedJobs})
+	d.reviewLeaves() // which the last leader may not have finished
 	return d
 }
 

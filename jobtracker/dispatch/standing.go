@@ -17,7 +17,9 @@ func (d *Dispatcher) noteHealth(tracker *state.Tracker, unhealthy string) {
 	} else {
 		d.options.Log.Warnf("%s is unhealthy: %q", tracker.Name, unhealthy)
 	}
-	d.propose(&state.Bench{Name: tracker.Name, Standing: state.Standing{Unhealthy: unhealthy, Blacklisted: tracker.Blacklisted}})
+	standing := tracker.Standing
+	standing.Unhealthy = unhealthy
+	d.propose(&state.Bench{Name: tracker.Name, Standing: standing})
 }
 
 // reviewBlacklist bars the trackers with the most recent strikes, but never more
@@ -27,7 +29,7 @@ func (d *Dispatcher) reviewBlacklist(names []string) {
 	healthy := 0
 	for _, name := range names {
 		tracker := d.draft.Trackers[name]
-		if tracker.Unhealthy == "" {
+		if tracker.Unhealthy == "" && tracker.Leave == state.OnDuty {
 			healthy++
 		}
 		if len(tracker.Strikes) > 0 {
@@ -42,7 +44,7 @@ func (d *Dispatcher) reviewBlacklist(names []string) {
 		if barred == (tracker.Blacklisted != "") {
 			continue
 		}
-		standing := state.Standing{Unhealthy: tracker.Unhealthy}
+		standing := state.Standing{Unhealthy: tracker.Unhealthy, Leave: tracker.Leave}
 		if barred {
 			standing.Blacklisted = fmt.Sprintf("%d jobs within %v succeeded only by shunning it", o.MaxStrikes, o.StrikeWindow)
 			o.Log.Warnf("%s is blacklisted: %s; time or a restart forgives it", tracker.Name, standing.Blacklisted)

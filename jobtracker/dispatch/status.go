@@ -48,6 +48,9 @@ func (d *Dispatcher) holdUp() string {
 		if tracker.Unhealthy != "" {
 			return fmt.Sprintf("no TaskTracker is healthy; %s says: %s", tracker.Name, tracker.Unhealthy)
 		}
+		if tracker.Leave != "" {
+			return fmt.Sprintf("no TaskTracker takes tasks; %s is %s", tracker.Name, tracker.Leave)
+		}
 	}
 	return "the cluster has no TaskTracker"
 }
@@ -76,6 +79,7 @@ func (d *Dispatcher) Trackers() (all []rpc.TaskTrackerStatus) {
 			RunningMaps: busy[rpc.MapTask], RunningReduces: busy[rpc.ReduceTask],
 			Unhealthy: s.tracker.Unhealthy, Blacklisted: s.tracker.Blacklisted,
 		})
+		d.describeLeave(s.tracker, &all[len(all)-1])
 	}
 	return all
 }

@@ -37,6 +37,11 @@ var commandTypes = [...]reflect.Type{
 	15: reflect.TypeFor[Abandon](),
 	16: reflect.TypeFor[Fail](),
 	17: reflect.TypeFor[Revoke](),
+
+	20: reflect.TypeFor[Drain](),
+	21: reflect.TypeFor[ListHosts](),
+	22: reflect.TypeFor[WriteOff](),
+	23: reflect.TypeFor[NewSeries](),
 }
 
 // byName is MessagePack with fields that go by name, so they can be added anywhere.

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"slices"
 
+	"howdah/conf"
 	"howdah/rpc"
 )
 
@@ -33,6 +34,10 @@ type State struct {
 	Trackers map[string]*Tracker
 	// Departed has each tracker's latest lost incarnations, which cannot rejoin.
 	Departed map[string][]uint64
+	// Drained has the names of the trackers that an administrator has drained.
+	Drained map[string]bool
+	// Hosts is nil until the hosts files are first read. It is replaced, never changed.
+	Hosts *conf.HostLists
 	// Revoked is replaced and never changed, so copies of the state share it.
 	Revoked rpc.Revocations
 
@@ -81,6 +86,7 @@ func New() *State {
 		Jobs:     map[rpc.JobID]*Job{},
 		Trackers: map[string]*Tracker{},
 		Departed: map[string][]uint64{},
+		Drained:  map[string]bool{},
 	}
 }
 
@@ -100,6 +106,7 @@ func (s *State) Clone() *State {
 	clone.Jobs = cloneValues(s.Jobs, (*Job).clone)
 	clone.Trackers = cloneValues(s.Trackers, (*Tracker).clone)
 	clone.Departed = cloneValues(s.Departed, slices.Clone)
+	clone.Drained = maps.Clone(s.Drained)
 	return &clone
 }
 

@@ -46,7 +46,10 @@ type Tracker struct {
 }
 
 // A Standing has the reasons why a tracker gets no new task: its own, and the cluster's.
-type Standing struct{ Unhealthy, Blacklisted string }
+type Standing struct {
+	Unhealthy, Blacklisted string
+	Leave                  Leave
+}
 
 // Usable reports whether there is no such reason.
 func (s Standing) Usable() bool { return s == Standing{} }
@@ -95,6 +98,7 @@ func (c *Join) apply(s *State) error {
 	}
 	s.Trackers[c.Name] = &Tracker{Name: c.Name, Info: info}
 	s.effects.Joined = s.Trackers[c.Name]
+	s.effects.Joined.Leave = s.LeaveOf(s.effects.Joined)
 	return nil
 }
 

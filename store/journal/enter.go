@@ -118,7 +118,7 @@ func (j *Journal) Probe(context.Context, rpc.Peer, rpc.Empty) (m rpc.Memory, err
 	if founders := j.founders.Load(); founders != nil {
 		m.Founders = *founders
 	}
-	m.Members, m.Leader = daemons(j.group()), j.Leader()
+	m.Members, m.Leader = j.Daemons(), j.Leader()
 	m.Blank, m.Unused = false, j.raft.CurrentTerm() <= 1 && j.store.admission == rpc.Admission{}
 	m.Last, err = j.store.last()
 	return m, err

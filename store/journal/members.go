@@ -36,6 +36,9 @@ func find(group raft.Configuration, name string) (raft.Server, bool) {
 // group returns the members that the latest entry lists, be it committed or not.
 func (j *Journal) group() raft.Configuration { return j.raft.GetConfiguration().Configuration() }
 
+// Daemons returns the members.
+func (j *Journal) Daemons() []conf.Daemon { return daemons(j.group()) }
+
 // Addresses returns those of the members.
 func (j *Journal) Addresses() (addresses []string) {
 	for _, server := range j.group().Servers {
@@ -93,7 +96,7 @@ func (j *Journal) change(ctx context.Context, start func() raft.Future) error {
 func (j *Journal) Add(ctx context.Context, member conf.Daemon) error {
 	j.changing.Lock()
 	defer j.changing.Unlock()
-	for _, other := range daemons(j.group()) {
+	for _, other := range j.Daemons() {
 		switch {
 		case other == member:
 			return nil

@@ -109,7 +109,7 @@ func (c *cluster) awaitHealth() (leader *daemon) {
 		leader = c.daemon(status.Leader)
 		if len(status.TaskTrackers) < len(c.taskTrackers) || slices.ContainsFunc(c.daemons(), func(d *daemon) bool { return !d.running() }) ||
 			slices.ContainsFunc(status.TaskTrackers, func(t rpc.TaskTrackerStatus) bool { return !t.Heard }) ||
-			slices.ContainsFunc(status.JobTrackers, func(j rpc.JobTrackerStatus) bool { return j.State == "unreachable" }) {
+			slices.ContainsFunc(status.JobTrackers, func(j rpc.JobTrackerStatus) bool { return !j.Ready() }) {
 			return fmt.Errorf("the cluster is not whole: %+v", status)
 		}
 		return nil

@@ -1,0 +1,175 @@
+package jobtracker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/sirupsen/logrus"
+
+	"howdah/conf"
+	"howdah/jobtracker/state"
+	"howdah/rpc"
+	"howdah/store/journal"
+	"howdah/store/journal/history"
+)
+
+// A Revival says what a restored or recovered cluster starts with.
+type Revival struct {
+	// Jobs counts those in the history.
+	Jobs int
+	// WrittenOff has those among them that were unfinished.
+	WrittenOff []rpc.JobID
+	// Kept is where a recovery has put the state that it started from.
+	Kept string
+}
+
+// A patient is a stopped JobTracker whose state is to be made anew.
+type patient struct {
+	dir     string
+	options journal.Options
+	// others has what the JobTrackers that run remember.
+	others []rpc.Memory
+	silent []journal.Absentee
+}
+
+func examine(ctx context.Context, c *conf.Config, name string, log logrus.FieldLogger) (*patient, error) {
+	self, members, err := findSelf(c, name)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := rpc.LoadDaemonCredentials(conf.KeysDir.Get(c), rpc.Holder{Role: rpc.RoleJobTracker, Name: name})
+	if err != nil {
+		return nil, fmt.Errorf("this must be run on the host of %s, with HOWDAH_CONF_DIR naming its directory: %w", name, err)
+	}
+	p := &patient{dir: filepath.Join(conf.StateDir.Get(c), name), options: journal.Options{Self: self, Members: members, Log: log}}
+	p.others, p.silent = journal.Survey(ctx, p.options, keys)
+	return p, nil
+}
+
+// Restore gives a stopped JobTracker that has no state that of a backup. Once it is
+// started it leads, and fills the other JobTrackers.
+func Restore(ctx context.Context, c *conf.Config, name string, file *os.File, log logrus.FieldLogger) (Revival, error) {
+	backup, err := journal.ReadBackup(file)
+	if err != nil {
+		return Revival{}, err
+	}
+	p, err := examine(ctx, c, name, log)
+	if err != nil {
+		return Revival{}, err
+	}
+	if journal.HasState(p.dir) {
+		return Revival{}, fmt.Errorf("%s has state, which a restore would destroy; stop the cluster and move %s away first", name, p.dir)
+	}
+	for _, other := range p.others {
+		if !other.Blank {
+			return Revival{}, fmt.Errorf("%s is running and has state, which may be newer than the backup; see `howdah admin recover --help`, or stop it and move its state away", other.Name)
+		}
+	}
+	cause := "it was unfinished in the backup of " + backup.Taken.Format(time.RFC3339) + ", from which the cluster was restored"
+	return p.revive(p.dir, cause, func(r *replica) (rpc.Position, error) { return backup.Last, r.Restore(backup) })
+}
+
+// Recover lets a stopped JobTracker go on from its own state, when too many others
+// have lost theirs for there to be a quorum again.
+func Recover(ctx context.Context, c *conf.Config, name string, acceptLoss bool, log logrus.FieldLogger) (Revival, error) {
+	p, err := examine(ctx, c, name, log)
+	if err != nil {
+		return Revival{}, err
+	}
+	if !journal.HasState(p.dir) {
+		return Revival{}, fmt.Errorf("%s has no state in %s; recover a JobTracker that has, or restore a backup", name, p.dir)
+	}
+	next := p.dir + ".recovering"
+	if err := os.RemoveAll(next); err != nil { // which an earlier try may have left
+		return Revival{}, err
+	}
+	revival, err := p.revive(next, "it was unfinished when the cluster lost its quorum", func(r *replica) (rpc.Position, error) {
+		last, err := journal.Replay(p.dir, r)
+		return last, cmp.Or(err, p.checkRecovery(last, acceptLoss))
+	})
+	if err != nil {
+		return revival, err
+	}
+	revival.Kept = p.dir + ".before-" + time.Now().UTC().Format("20060102T150405.000")
+	if err := os.Rename(p.dir, revival.Kept); err != nil {
+		return revival, err
+	}
+	return revival, os.Rename(next, p.dir)
+}
+
+func (p *patient) checkRecovery(last rpc.Position, acceptLoss bool) error {
+	name := p.options.Self.Name
+	var lost []string
+	for _, absentee := range p.silent {
+		lost = append(lost, absentee.Name)
+	}
+	for _, other := range p.others {
+		switch {
+		case other.Leader != "":
+			return fmt.Errorf("the cluster has a leader, at %s, and needs no recovery; start %s", other.Leader, name)
+		case cmp.Or(cmp.Compare(other.Last.Term, last.Term), cmp.Compare(other.Last.Index, last.Index)) > 0:
+			return fmt.Errorf("%s has a later log than %s; stop it, and recover that one instead", other.Name, name)
+		case other.Blank:
+			lost = append(lost, other.Name)
+		}
+	}
+	switch members := len(p.options.Members); {
+	case members > 1 && members-len(lost) > members/2:
+		return fmt.Errorf("with %s, %d of %d JobTrackers have their state, which is a quorum; start it", name, members-len(lost), members)
+	case !acceptLoss:
+		return fmt.Errorf("recovery fails the unfinished jobs, and loses whatever only other JobTrackers had (silent or empty: %s); start any that still have their state or, if none has, repeat this with --accept-loss",
+			cmp.Or(strings.Join(lost, ", "), "none"))
+	}
+	return nil
+}
+
+// revive makes a store in dir, from what fill puts into a replica.
+func (p *patient) revive(dir, cause string, fill func(*replica) (rpc.Position, error)) (revival Revival, err error) {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return revival, err
+	}
+	scratch, err := os.MkdirTemp(filepath.Dir(dir), "reviving-")
+	if err != nil {
+		return revival, err
+	}
+	defer os.RemoveAll(scratch)
+	retired, err := history.OpenScratch(filepath.Join(scratch, historyFile))
+	if err != nil {
+		return revival, err
+	}
+	defer func() { err = errors.Join(err, retired.Close()) }()
+
+	r := newReplica(retired, func(rpc.Revocations) {}) // the daemon learns them from the snapshot
+	last, err := fill(r)
+	if err != nil {
+		return revival, err
+	}
+	for _, job := range r.state.LiveJobs() {
+		revival.WrittenOff = append(revival.WrittenOff, job.Spec.ID)
+	}
+	var entry []byte
+	for _, command := range r.state.Revival(time.Now(), cause) {
+		entry = append(entry, state.EncodeCommand(command)...)
+	}
+	last.Index++
+	if err := r.Apply(last.Index, entry); err != nil {
+		return revival, err
+	}
+	jobs, err := retired.Jobs()
+	if err != nil {
+		return revival, err
+	}
+	revival.Jobs = len(jobs)
+	snapshot, err := r.Snapshot()
+	if err != nil {
+		return revival, err
+	}
+	defer snapshot.Release()
+	return revival, journal.Refound(dir, p.options, snapshot, last)
+}
