@@ -12,7 +12,7 @@ import (
 // bindOperations binds the methods that change a configured cluster's shape.
 func (jt *JobTracker) bindOperations(server *rpc.Server) {
 	rpc.Handle(server, rpc.Probe, jt.journal.Probe)
-	bind(jt, server, rpc.Enrol, func(_ *leader.Leader, ctx context.Context, from rpc.Peer, address string) (rpc.Admission, error) {
+	bind(jt, server, rpc.Enrol, func(_ *leader.Leader, ctx context.Context, from rpc.Peer, address string) (rpc.Enrolment, error) {
 		return jt.journal.Enrol(ctx, from, address)
 	})
 	bind(jt, server, rpc.AddJobTracker, order(jt.journal.Add))

@@ -8,7 +8,7 @@ var (
 	Probe = declare[Empty, Memory]("Probe", RoleJobTracker, Reads, callTimeout)
 	// Enrol asks the leader to take in a member that has no state, which gives its
 	// own address. It loses any vote that it had, until it has caught up.
-	Enrol = declare[string, Admission]("Enrol", RoleJobTracker, Changes, callTimeout)
+	Enrol = declare[string, Enrolment]("Enrol", RoleJobTracker, Changes, callTimeout)
 )
 
 // How administrators change the JobTrackers. The last two take a name.
@@ -56,8 +56,8 @@ type Memory struct {
 	Leader string
 }
 
-// An Admission lets a JobTracker with no state into the group.
-type Admission struct {
+// An Enrolment lets a JobTracker with no state into the group.
+type Enrolment struct {
 	// Epoch is the term at which the group was last restored or recovered, or 0.
 	Epoch uint64
 	// Index is that of the log entry that lists it with no vote.

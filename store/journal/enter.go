@@ -46,7 +46,7 @@ func (j *Journal) enter() {
 		}
 	}
 	// The log's earlier entries may give it a vote, or even the only one.
-	for j.raft.LastIndex() < j.store.admission.Index {
+	for j.raft.LastIndex() < j.store.enrolment.Index {
 		if !pause(j.running) {
 			return
 		}
@@ -88,18 +88,18 @@ func (j *Journal) found(founders []uint64) error {
 	j.founders.Store(&founders)
 	err := await(j.running, func() raft.Future { return j.raft.BootstrapCluster(groupOf(j.options.Members)) })
 	if err == nil {
-		err = j.store.settle(rpc.Admission{})
+		err = j.store.settle(rpc.Enrolment{})
 	}
 	return j.failOn(err)
 }
 
 func (j *Journal) enrol(leader string) error {
-	admission, err := call(j.running, j.network.keys, leader, rpc.Enrol, j.options.Self.Address)
+	enrolment, err := call(j.running, j.network.keys, leader, rpc.Enrol, j.options.Self.Address)
 	if err != nil {
 		return fmt.Errorf("waits to be admitted: %w", err)
 	}
 	j.options.Log.Infof("%s has no state, so it joins without a vote until it has caught up", j.options.Self.Name)
-	return j.failOn(j.store.settle(admission))
+	return j.failOn(j.store.settle(enrolment))
 }
 
 func (j *Journal) failOn(err error) error {
@@ -119,7 +119,7 @@ func (j *Journal) Probe(context.Context, rpc.Peer, rpc.Empty) (m rpc.Memory, err
 		m.Founders = *founders
 	}
 	m.Members, m.Leader = j.Daemons(), j.Leader()
-	m.Blank, m.Unused = false, j.raft.CurrentTerm() <= 1 && j.store.admission == rpc.Admission{}
+	m.Blank, m.Unused = false, j.raft.CurrentTerm() <= 1 && j.store.enrolment == rpc.Enrolment{}
 	m.Last, err = j.store.last()
 	return m, err
 }

@@ -42,7 +42,7 @@ func Refound(dir string, o Options, snapshot Snapshot, last rpc.Position) (err e
 	if err := errors.Join(sink.Close(), s.stable.SetUint64(termKey, epoch)); err != nil {
 		return err
 	}
-	return s.settle(rpc.Admission{Epoch: epoch})
+	return s.settle(rpc.Enrolment{Epoch: epoch})
 }
 
 // Replay gives a Machine all that a stopped member has stored, committed or not,

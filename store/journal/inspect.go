@@ -104,7 +104,7 @@ func (s *Store) checkLog(snapshotIndex uint64, group *raft.Configuration) (err e
 	if err != nil {
 		return err
 	}
-	if last == 0 && snapshotIndex == 0 && s.admission.Index == 0 {
+	if last == 0 && snapshotIndex == 0 && s.enrolment.Index == 0 {
 		return errors.New("it has no entry")
 	}
 	for index := snapshotIndex + 1; index <= last; index++ {

@@ -96,7 +96,7 @@ func (j *Journal) start(store *Store, transport raft.Transport, machine Machine)
 		j.stop(err)
 		return context.Cause(j.running) // a Machine that failed to restore knows better why
 	}
-	if store.blank.Load() || j.raft.LastIndex() < store.admission.Index {
+	if store.blank.Load() || j.raft.LastIndex() < store.enrolment.Index {
 		j.entering.Go(j.enter)
 		return nil
 	}

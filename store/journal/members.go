@@ -120,14 +120,14 @@ func (j *Journal) Add(ctx context.Context, member conf.Daemon) error {
 }
 
 // Enrol implements rpc.Enrol.
-func (j *Journal) Enrol(ctx context.Context, from rpc.Peer, address string) (rpc.Admission, error) {
+func (j *Journal) Enrol(ctx context.Context, from rpc.Peer, address string) (rpc.Enrolment, error) {
 	j.changing.Lock()
 	defer j.changing.Unlock()
 	switch server, listed := find(j.group(), from.Name); {
 	case !listed:
-		return rpc.Admission{}, fmt.Errorf("it is not a member; run `howdah admin add-jobtracker %s`", from.Name)
+		return rpc.Enrolment{}, fmt.Errorf("it is not a member; run `howdah admin add-jobtracker %s`", from.Name)
 	case string(server.Address) != address || from.Name == j.options.Self.Name:
-		return rpc.Admission{}, fmt.Errorf("the cluster has %s at %s; give the one at %s a new name, and run `howdah admin replace-jobtracker`", from.Name, server.Address, address)
+		return rpc.Enrolment{}, fmt.Errorf("the cluster has %s at %s; give the one at %s a new name, and run `howdah admin replace-jobtracker`", from.Name, server.Address, address)
 	}
 	// This is logged even if it changes nothing, as an earlier one may not be committed.
 	var demotion raft.IndexFuture
@@ -136,11 +136,11 @@ func (j *Journal) Enrol(ctx context.Context, from rpc.Peer, address string) (rpc
 		return demotion
 	})
 	if err != nil {
-		return rpc.Admission{}, err
+		return rpc.Enrolment{}, err
 	}
 	j.network.forget(raft.ServerID(from.Name))
 	j.options.Log.Infof("%s has no state, and has no vote until it has caught up", from.Name)
-	return rpc.Admission{Epoch: j.store.admission.Epoch, Index: demotion.Index()}, nil
+	return rpc.Enrolment{Epoch: j.store.enrolment.Epoch, Index: demotion.Index()}, nil
 }
 
 // promote gives a vote to each member that catches up, until ctx ends.

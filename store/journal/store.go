@@ -48,9 +48,9 @@ type Store struct {
 	bolt      *raftboltdb.BoltStore
 
 	dir string
-	// blank is true until the store belongs to a group. admission is fixed from then.
+	// blank is true until the store belongs to a group. enrolment is fixed from then.
 	blank     atomic.Bool
-	admission rpc.Admission
+	enrolment rpc.Enrolment
 }
 
 // OpenStore opens the store in dir, or makes a blank one if dir is new or empty.
@@ -64,7 +64,7 @@ func OpenStore(dir string, o Options) (*Store, error) {
 		}
 		// There is nobody to ask whether the group exists already.
 		if err = s.bootstrap(o); err == nil {
-			err = s.settle(rpc.Admission{})
+			err = s.settle(rpc.Enrolment{})
 		}
 		if err != nil {
 			s.Close()
@@ -113,7 +113,7 @@ func openFiles(dir string, options *bbolt.Options, log hclog.Logger) (*Store, er
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
 	s := &Store{dir: dir, bolt: bolt, stable: bolt}
-	s.admission = rpc.Admission{Epoch: s.number(epochKey), Index: s.number(admittedKey)}
+	s.enrolment = rpc.Enrolment{Epoch: s.number(epochKey), Index: s.number(admittedKey)}
 	if s.logs, err = raft.NewLogCache(cachedEntries, bolt); err == nil {
 		// An older snapshot would be of no use, as the log after it is gone.
 		s.snapshots, err = raft.NewFileSnapshotStoreWithLogger(dir, 1, log)
@@ -168,7 +168,7 @@ func create(dir string, o Options) (*Store, error) {
 }
 
 // settle records that a blank store now belongs to a group.
-func (s *Store) settle(a rpc.Admission) error {
+func (s *Store) settle(a rpc.Enrolment) error {
 	if err := errors.Join(s.stable.SetUint64(epochKey, a.Epoch), s.stable.SetUint64(admittedKey, a.Index)); err != nil {
 		return err
 	}
@@ -178,7 +178,7 @@ func (s *Store) settle(a rpc.Admission) error {
 	if err := syncPaths(s.dir, filepath.Dir(s.dir)); err != nil {
 		return err
 	}
-	s.admission = a
+	s.enrolment = a
 	s.blank.Store(false)
 	return nil
 }

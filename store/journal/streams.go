@@ -71,7 +71,7 @@ func (s *streams) compareEpochs(conn net.Conn) error {
 		return errors.New("this member has no state")
 	}
 	var theirs uint64
-	ours := j.store.admission.Epoch
+	ours := j.store.enrolment.Epoch
 	if err := errors.Join(conn.SetDeadline(time.Now().Add(transportTimeout)), binary.Write(conn, binary.BigEndian, ours)); err != nil {
 		return err
 	}
