@@ -12,9 +12,9 @@ func TestDrainOutlastsAFailoverAndWaitsForMapOutput(t *testing.T) {
 	t.Parallel()
 	c, ctx := newCluster(t, 3, nil).startAll(), t.Context()
 	c.awaitVoters(c.members...)
-	wantLeave := func(leave string, neededBy ...string) {
+	wantLeave := func(leave, neededBy string) {
 		t.Helper()
-		if got := c.user.cluster().TaskTrackers[0]; got.Leave != leave || !slices.Equal(got.NeededBy, neededBy) {
+		if got := c.user.cluster().TaskTrackers[0]; got.Leave != leave || got.NeededBy != neededBy {
 			t.Fatalf("got %+v, want %q for %v", got, leave, neededBy)
 		}
 	}
@@ -35,7 +35,7 @@ func TestDrainOutlastsAFailoverAndWaitsForMapOutput(t *testing.T) {
 	must(rpc.DrainTracker.Call(ctx, c.user.via, rpc.Drain{Tracker: "tt"}))(t)
 	tt.beat.Joining, tt.beat.Tracker.Incarnation = true, 8
 	tt.heartbeat()
-	wantLeave(rpc.Drained)
+	wantLeave(rpc.Drained, "")
 
 	l, _ := c.running[c.user.cluster().Leader].office.get()
 	report := must(l.ListHosts(ctx, conf.HostLists{Exclude: []string{"other", "tt"}}))(t)
@@ -45,5 +45,5 @@ func TestDrainOutlastsAFailoverAndWaitsForMapOutput(t *testing.T) {
 	if l.AdoptHosts(conf.HostLists{}) {
 		t.Error("a leader's own files outweigh the logged lists")
 	}
-	wantLeave(rpc.Decommissioned)
+	wantLeave(rpc.Decommissioned, "")
 }

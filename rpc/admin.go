@@ -63,9 +63,9 @@ type TaskTrackerStatus struct {
 	Unhealthy   string `json:"unhealthy,omitempty"`
 	Blacklisted string `json:"blacklisted,omitempty"`
 	// Leave is Draining, Drained, Decommissioning, Decommissioned or empty. NeededBy
-	// then has the jobs that still have attempts or map output there.
-	Leave    string   `json:"leave,omitempty"`
-	NeededBy []string `json:"neededBy,omitempty"`
+	// then lists the jobs that still have attempts or map output there.
+	Leave    string `json:"leave,omitempty"`
+	NeededBy string `json:"neededBy,omitempty"`
 }
 
 // State sums the tracker up in a word, and says why if it is not active.
@@ -79,8 +79,8 @@ func (t TaskTrackerStatus) State() (state, reason string) {
 	if t.Leave != "" {
 		states = append(states, t.Leave)
 	}
-	if len(t.NeededBy) > 0 {
-		reasons = append(reasons, "it has attempts or map output of "+strings.Join(t.NeededBy, ", "))
+	if t.NeededBy != "" {
+		reasons = append(reasons, "it has attempts or map output of "+t.NeededBy)
 	}
 	switch {
 	case len(states) > 0:

@@ -20,7 +20,7 @@ func backupCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "backup", ArgsUsage: "FILE",
 		Usage:  "save the running cluster's state and history in a new file",
-		Action: withCluster(1, 1, backUp),
+		Action: asErrand(1, 1, backUp),
 	}, {
 		Name: "restore", ArgsUsage: "FILE NAME",
 		Usage:       "give a backup to a stopped JobTracker that has no state",

@@ -16,11 +16,11 @@ func drainCommands() []*cli.Command {
 			&cli.BoolFlag{Name: "wait", Usage: "return once its attempts have ended and no job needs its map output"},
 			timeoutFlag(0),
 		},
-		Action: withCluster(1, 1, drain),
+		Action: asErrand(1, 1, drain),
 	}, {
 		Name: "undrain", ArgsUsage: "NAME",
 		Usage: "let a drained TaskTracker have tasks again",
-		Action: withCluster(1, 1, func(e errand, names []string) error {
+		Action: asErrand(1, 1, func(e errand, names []string) error {
 			if _, err := rpc.DrainTracker.Call(e.Context.Context, e.leader, rpc.Drain{Tracker: names[0], Undo: true}); err != nil {
 				return err
 			}
@@ -44,7 +44,7 @@ func drain(e errand, names []string) error {
 		switch i := slices.IndexFunc(status.TaskTrackers, func(t rpc.TaskTrackerStatus) bool { return t.Name == name }); {
 		case !slices.Contains(status.Drained, name):
 			return "it has been undrained"
-		case i >= 0 && len(status.TaskTrackers[i].NeededBy) > 0:
+		case i >= 0 && status.TaskTrackers[i].NeededBy != "":
 			_, reason := status.TaskTrackers[i].State()
 			return reason
 		}

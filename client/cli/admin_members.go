@@ -28,11 +28,11 @@ func memberCommands() []*cli.Command {
 		Name: "add-jobtracker", ArgsUsage: "NAME",
 		Usage:  "admit a JobTracker that is configured and started, and wait until it has caught up and has a vote",
 		Flags:  []cli.Flag{timeoutFlag(catchUp)},
-		Action: withCluster(1, 1, func(e errand, names []string) error { return e.addJobTracker(names[0]) }),
+		Action: asErrand(1, 1, func(e errand, names []string) error { return e.addJobTracker(names[0]) }),
 	}, {
 		Name: "remove-jobtracker", ArgsUsage: "NAME",
 		Usage: "take a JobTracker out of the cluster, unless the rest would have no quorum",
-		Action: withCluster(1, 1, func(e errand, names []string) error {
+		Action: asErrand(1, 1, func(e errand, names []string) error {
 			if err := e.requireMember(names[0]); err != nil {
 				return err
 			}
@@ -42,11 +42,11 @@ func memberCommands() []*cli.Command {
 		Name: "replace-jobtracker", ArgsUsage: "OLD NEW",
 		Usage:  "add one JobTracker and, once it has a vote, remove another",
 		Flags:  []cli.Flag{timeoutFlag(catchUp)},
-		Action: withCluster(2, 2, replaceJobTracker),
+		Action: asErrand(2, 2, replaceJobTracker),
 	}, {
 		Name: "transfer-leadership", ArgsUsage: "[NAME]",
 		Usage:  "make that JobTracker the leader, or else any follower",
-		Action: withCluster(0, 1, transferLeadership),
+		Action: asErrand(0, 1, transferLeadership),
 	}}
 }
 

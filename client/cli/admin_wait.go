@@ -19,7 +19,7 @@ func waitCommand() *cli.Command {
 		Usage:     "wait until there is a leader that is in touch with every configured daemon, or with the one named",
 		ArgsUsage: "[NAME]",
 		Flags:     []cli.Flag{timeoutFlag(30 * time.Second)},
-		Action:    withCluster(0, 1, waitUntilReady),
+		Action:    asErrand(0, 1, waitUntilReady),
 	}
 }
 
@@ -34,8 +34,8 @@ type errand struct {
 	leader *account
 }
 
-// withCluster is the action of a command that has from least to most operands.
-func withCluster(least, most int, action func(e errand, operands []string) error) cli.ActionFunc {
+// asErrand is the action of a command that has from least to most operands.
+func asErrand(least, most int, action func(e errand, operands []string) error) cli.ActionFunc {
 	return func(cmd *cli.Context) error {
 		words, site, err := operandsAndSite(cmd, least, most)
 		if err != nil {

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"howdah/conf"
 	"howdah/jobtracker/state"
@@ -68,8 +69,10 @@ func (d *Dispatcher) describeLeave(tracker *state.Tracker, status *rpc.TaskTrack
 	if tracker.Leave == state.OnDuty {
 		return
 	}
+	var jobs []string
 	status.Leave = leaveWords[tracker.Leave].free
 	for _, id := range d.draft.NeededBy(tracker) {
-		status.Leave, status.NeededBy = leaveWords[tracker.Leave].needed, append(status.NeededBy, id.String())
+		status.Leave, jobs = leaveWords[tracker.Leave].needed, append(jobs, id.String())
 	}
+	status.NeededBy = strings.Join(jobs, ", ")
 }
