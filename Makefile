@@ -9,6 +9,7 @@
 # make interop    check files against Hadoop and DuckDB, which it installs in INTEROP; RUN picks tests
 # make simulate   SEEDS runs of the JobTracker's core under faults, and its schedulers on 1,000 nodes
 # make chaos      JOBS jobs on real daemons under faults, which SEED chooses; needs Linux and iproute2
+# make hosts      follow the docs on five hosts in namespaces, changing the cluster under a job; needs the same
 # make failover, saturation, straggler, soak    the measurements of reliability, which need the same
 # make store-fixture    keep a JobTracker's state in today's format, for later versions to open
 # make load       simulated trackers on real JobTrackers; SCENARIOS, TRACKERS, MAPS and RATE vary it; needs Linux
@@ -72,6 +73,10 @@ storage:
 	go test -count=1 -tags storage -timeout 20m -run "$(RUN)" ./test/storage
 
 # These run tasks as nobody and daemon.
+.PHONY: hosts
+hosts:
+	go test -count=1 -tags hosts ./test/hosts
+
 .PHONY: isolation
 isolation:
 	go test -count=1 -tags isolation -run '^TestAsRoot' ./tasktracker ./test/cluster

@@ -69,7 +69,7 @@ func TestJobOutlivesEveryJobTrackerThatItsCallersWereToldOf(t *testing.T) {
 		return leader
 	}
 	u, tt := user{t, oldList(rpc.UserHolder)}, newTracker(t, oldList("tt"))
-	retired, spec := u.submit(0, 0), u.submit(9, 1)
+	retired, spec := u.submit(0, 0), u.submit(9, 0)
 	tt.step()
 	wantRefusal(rpc.RemoveJobTracker.Call(ctx, u.via, first.Name))(t, "the only JobTracker with a vote")
 	wantRefusal(rpc.AddJobTracker.Call(ctx, u.via, second))(t, "start it first")

@@ -45,7 +45,8 @@ pack() (
   mkdir "$parcel/keys"
   for file in "$HOWDAH_CONF_DIR"/*; do
     # A user's key or a backup may have been saved here, and is not for the hosts.
-    if [[ -f $file ]] && grep -qI '' "$file" && ! grep -q 'PRIVATE KEY-----' "$file" || [[ $file == *.xml || $file == */workers ]]; then
+    if [[ -f $file ]] && grep -qI '' "$file" && ! grep -q 'PRIVATE KEY-----' "$file" ||
+      [[ $file == *.xml || $file == */workers || -f $file && (! -s $file || $file == *clude) ]]; then
       cp -p "$file" "$parcel"
     fi
   done

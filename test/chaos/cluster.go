@@ -51,7 +51,7 @@ func newDaemons(role string, count int, separator string) (daemons []*daemon, li
 	for i := range count {
 		name := fmt.Sprintf("%s-%d", role, i+1)
 		daemons = append(daemons, &daemon{name: name, host: newHost(name)})
-		addresses = append(addresses, daemons[i].host.ip+port)
+		addresses = append(addresses, daemons[i].host.IP+port)
 	}
 	return daemons, strings.Join(addresses, separator)
 }
@@ -119,7 +119,7 @@ func (c *cluster) awaitHealth() (leader *daemon) {
 
 // howdah starts a user's command.
 func (c *cluster) howdah(log string, args ...string) *process {
-	return startHowdah(c.users.namespace, c.confDir, log, args...)
+	return startHowdah(c.users.Namespace, c.confDir, log, args...)
 }
 
 // submit starts one of the jobs program's. Settings are KEY=VALUE.

@@ -31,7 +31,7 @@ func (d *daemon) supervise(confDir string, excused func(lastWords string, since 
 			d.mu.Unlock()
 			continue
 		}
-		p := startHowdah(d.host.namespace, confDir, d.name, role, d.name)
+		p := startHowdah(d.host.Namespace, confDir, d.name, role, d.name)
 		d.current = p
 		d.mu.Unlock()
 

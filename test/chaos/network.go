@@ -4,42 +4,19 @@ package main
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"sync/atomic"
+
+	"howdah/test/rig"
 )
 
-// A host is a network namespace. The sandbox's own routes between them all, and
-// is never cut off from any.
-type host struct{ namespace, ip string }
+// A host is a network namespace. The sandbox's own is never cut off from any.
+type host = rig.Host
 
-var hostsMade, cutsMade atomic.Int32
+var cutsMade atomic.Int32
 
-func newHost(name string) host {
-	n := hostsMade.Add(1)
-	h := host{namespace: name, ip: fmt.Sprintf("10.77.%d.2", n)}
-	router := fmt.Sprintf("10.77.%d.1", n)
-	ip("",
-		"netns add "+name,
-		fmt.Sprintf("link add name host%d type veth peer name eth0 netns %s", n, name),
-		fmt.Sprintf("address add %s/24 dev host%d", router, n),
-		fmt.Sprintf("link set host%d up", n))
-	ip(name, "link set lo up", "address add "+h.ip+"/24 dev eth0", "link set eth0 up", "route add default via "+router)
-	return h
-}
+func newHost(name string) host { return get(rig.NewHost(name)) }
 
-// ip runs commands of ip(8) in a namespace or, with "", in the router's.
-func ip(namespace string, commands ...string) {
-	execute(strings.Join(commands, "\n")+"\n", within(namespace, "ip", "-batch", "-")...)
-}
-
-// within returns a command line that runs in a namespace, with no process between.
-func within(namespace string, words ...string) []string {
-	if namespace == "" {
-		return words
-	}
-	return slices.Concat([]string{"nsenter", "--net=/run/netns/" + namespace}, words)
-}
+func ip(namespace string, commands ...string) { must(rig.IP(namespace, commands...)) }
 
 // drop has the router lose, in silence, every packet from some hosts to others.
 func drop(from, to []host) (heal func()) {
@@ -48,7 +25,7 @@ func drop(from, to []host) (heal func()) {
 	for _, a := range from {
 		for _, b := range to {
 			if a != b {
-				rule := fmt.Sprintf("preference %d from %s to %s blackhole", preference, a.ip, b.ip)
+				rule := fmt.Sprintf("preference %d from %s to %s blackhole", preference, a.IP, b.IP)
 				adds, deletes = append(adds, "rule add "+rule), append(deletes, "rule delete "+rule)
 			}
 		}

@@ -26,7 +26,7 @@ type process struct {
 
 // startHowdah adds the output to the file logs/LOG.log.
 func startHowdah(namespace, confDir, log string, args ...string) *process {
-	words := within(namespace, append([]string{inWorkDir("bin", "howdah")}, args...)...)
+	words := rig.Within(namespace, append([]string{inWorkDir("bin", "howdah")}, args...)...)
 	p := &process{cmd: exec.Command(words[0], words[1:]...), log: inWorkDir("logs", log+".log"), ended: make(chan struct{})}
 	output := get(os.OpenFile(p.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644))
 	defer output.Close()

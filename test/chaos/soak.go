@@ -13,6 +13,7 @@ import (
 
 	"howdah/conf"
 	"howdah/rpc"
+	"howdah/test/rig"
 )
 
 const (
@@ -35,7 +36,7 @@ func measureSoak(jobs int) {
 	bringBack := absent.kill()
 	present := c.followersOf(absent)
 	ip("", "netns add copies")
-	ip("copies", "link set lo up", "address add "+present[0].host.ip+" dev lo", "address add "+present[1].host.ip+" dev lo")
+	ip("copies", "link set lo up", "address add "+present[0].host.IP+" dev lo", "address add "+present[1].host.IP+" dev lo")
 
 	fmt.Printf("The history keeps %d jobs, and %d log entries come between snapshots. %s is down.\n", retained, entries, absent.name)
 	fmt.Printf("%7s %8s", "jobs", "jobs/s")
@@ -90,7 +91,7 @@ func timeRestart(c *cluster, originals []*daemon) time.Duration {
 	}
 	thaw := each(originals, (*daemon).freeze)
 	for _, d := range originals {
-		execute("", "cp", "-a", c.stateDir(d), filepath.Join(dir, "state"))
+		must(rig.Execute("", "cp", "-a", c.stateDir(d), filepath.Join(dir, "state")))
 	}
 	thaw()
 
