@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"howdah/conf"
 	"howdah/rpc"
 )
 
@@ -55,6 +56,15 @@ func rows(attempt rpc.AttemptID) []row {
 		at(jobTracker, rpc.RefreshQueues, none),
 		at(jobTracker, rpc.Revoke, rpc.Revocation{Holder: rpc.Holder{Role: rpc.RoleTaskTracker, Name: taskTracker}, Through: 1}),
 		at(jobTracker, rpc.ListRevocations, none),
+		at(jobTracker, rpc.AddJobTracker, conf.Daemon{}),
+		at(jobTracker, rpc.RemoveJobTracker, jobTracker),
+		at(jobTracker, rpc.TransferLeadership, jobTracker),
+		at(jobTracker, rpc.DrainTracker, rpc.Drain{Tracker: taskTracker}),
+		at(jobTracker, rpc.RefreshNodes, none),
+		at(jobTracker, rpc.StartBackup, "backup"),
+		at(jobTracker, rpc.ReadBackup, rpc.BackupPage{Backup: "backup", Number: 1}),
+		at(jobTracker, rpc.Probe, none),
+		at(jobTracker, rpc.Enrol, ""),
 
 		at(jobTracker, rpc.SendHeartbeat, rpc.Heartbeat{Joining: true}),
 		at(jobTracker, rpc.GetMapEvents, rpc.MapEventQuery{Job: job}),

@@ -68,11 +68,10 @@ func TestJobRunsThroughEveryChangeAndItsHistoryIsRestored(t *testing.T) {
 	wantStatus(t, `STATE\njobtracker-1 +node1:7150 +(leader|follower)\njobtracker-3 .*(leader|follower)\njobtracker-4 .*(leader|follower)\n\n`)
 	follow(t, "Add a TaskTracker")
 
-	// Neither the job's client nor the trackers were told of jobtracker-4.
 	until(t, "howdah admin status | grep -E '^tasktracker-2 .* [1-9][0-9]*/'")
 	drain := start(t, recipe("operations.md", "Drain a TaskTracker"))
 	until(t, "howdah admin status | grep 'tasktracker-2 is draining'")
-	run(t, "howdah admin transfer-leadership jobtracker-4")
+	run(t, "howdah admin transfer-leadership jobtracker-4") // which the job's client has not in its list
 	wantStatus(t, "Live jobs: 1\n", `tasktracker-2 +node4:7160 +draining`)
 	run(t, "touch /shared/go")
 	if said := client(); strings.Contains(said, "FAILED") {
