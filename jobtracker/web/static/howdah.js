@@ -42,7 +42,7 @@ async function load() {
     response.headers.get("Content-Type")?.startsWith("text/html") ? showPage(text) : showText(text);
   }
   // A page that is slow to make is asked for less often.
-  if ("live" in document.body.dataset) refreshLater(refreshPause + 10 * (performance.now() - began));
+  if ("live" in document.body.dataset) refreshLater(refreshPause + Math.min(5 * (performance.now() - began), 5000));
 }
 
 function showPage(html) {
