@@ -105,7 +105,7 @@ func (s script) latest() exchange {
 }
 
 // doomed is a launch that fails without a child, as its plan is missing.
-var doomed = []rpc.Launch{{Attempt: attemptOf(rpc.MapTask, 0), Job: &rpc.JobBrief{Files: rpc.JobFiles{Plan: rpc.StagedFile{Path: "/no/such/plan"}}}}}
+var doomed = []rpc.Launch{{Attempt: attemptOf(rpc.MapTask, 0), Job: &rpc.JobBrief{Files: rpc.JobFiles{Builtin: "any", Plan: rpc.StagedFile{Path: "/no/such/plan"}}}}}
 
 func TestAResultIsRepeatedUntilItIsAcknowledged(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

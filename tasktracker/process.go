@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"time"
 
-	"howdah/conf"
 	"howdah/rpc"
 	"howdah/tasktracker/disks"
 	"howdah/tasktracker/proctree"
@@ -50,11 +49,7 @@ func (t *Tracker) startProcess(ctx context.Context, a *attempt) (p *process, err
 	j := a.job
 	program := rpc.Program{Path: t.self, Builtin: j.Files.Builtin}
 	if program.Builtin == "" {
-		staged, built := j.Files.Programs[rpc.OwnPlatform]
-		if !built {
-			return nil, fmt.Errorf("the job was not built for this TaskTracker, which joined later; submit it with -D %s=%s", conf.MorePlatforms.Name, rpc.OwnPlatform)
-		}
-		if program.Path, err = t.localiseStaged(ctx, a, "program", staged); err != nil {
+		if program.Path, err = t.localiseStaged(ctx, a, "program", j.Files.Programs[rpc.OwnPlatform]); err != nil {
 			return nil, err
 		}
 	}

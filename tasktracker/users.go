@@ -138,7 +138,11 @@ func (t *Tracker) admit(ctx context.Context, user string) (account.Account, erro
 
 // admitJob finds the job's account, or declines the job, once for all its attempts.
 func (t *Tracker) admitJob(j *job) error {
-	j.admission.Do(func() { j.account, j.declined = t.admit(j.ctx, j.User) })
+	j.admission.Do(func() {
+		if j.declined = checkBuilt(j.Files); j.declined == nil {
+			j.account, j.declined = t.admit(j.ctx, j.User)
+		}
+	})
 	return j.declined
 }
 

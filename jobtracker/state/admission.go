@@ -6,7 +6,7 @@ import (
 	"howdah/rpc"
 )
 
-// A Decline is a tracker's word that it cannot run a job's tasks as their user.
+// A Decline is a tracker's word that it cannot run a job's tasks, as their user or on its platform.
 // It lasts until the tracker restarts.
 type Decline struct {
 	Incarnation uint64

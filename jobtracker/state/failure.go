@@ -34,7 +34,7 @@ const (
 	Ordered
 	// Mishap is the tracker's: it lost the output, or never began the attempt.
 	Mishap
-	// Declined is nobody's: the tracker cannot run the job's tasks as their user.
+	// Declined is nobody's: the tracker cannot run any of the job's tasks.
 	Declined
 )
 
