@@ -31,11 +31,9 @@ var grepCount = mapred.Job[string, int]{
 	},
 	Combine: mapred.Sum[int],
 	Reduce: mapred.ReduceFunc(func(t *mapred.Task[string, int], text string, counts *mapred.Values[string, int]) error {
-		total := 0
-		for count := range counts.All() {
-			total += count
+		for total := range counts.All() { // the one that Combine made
+			matches.Write(t, match{total, text})
 		}
-		matches.Write(t, match{total, text})
 		return nil
 	}),
 	Outputs: []mapred.Destination{matches},

@@ -125,11 +125,9 @@ var countPages = mapred.Job[pageKey, int]{
 	})},
 	Combine: mapred.Sum[int],
 	Reduce: mapred.ReduceFunc(func(t *tallyTask, key pageKey, counts *mapred.Values[pageKey, int]) error {
-		total := rankKey{Day: key.Day, Country: key.Country, Page: key.Page}
-		for n := range counts.All() {
-			total.Sessions += n
+		for total := range counts.All() { // the one that Combine made
+			pageTotals.Write(t, rankKey{key.Day, key.Country, total, key.Page})
 		}
-		pageTotals.Write(t, total)
 		return nil
 	}),
 	Outputs: []mapred.Destination{pageTotals},

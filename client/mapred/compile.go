@@ -17,7 +17,7 @@ import (
 func (j Job[K, V]) compile(plan *rpc.Plan, settings *conf.Config) child.Job {
 	mappers, reducer, groupBy := j.mappers(), j.Reduce, j.GroupBy
 	if reducer.run == nil {
-		reducer, groupBy = defaultReduce[K](j.Combine), nil
+		reducer, groupBy = defaultReduce[K, V](), nil
 	}
 	compiled := child.Job{
 		MapSplit: func(task *child.Task, split rpc.Split, out child.Sink) error {
@@ -32,7 +32,7 @@ func (j Job[K, V]) compile(plan *rpc.Plan, settings *conf.Config) child.Job {
 			})
 		},
 		Reduce: func(task *child.Task, in *segment.Merger, out child.Sink) error {
-			return j.attempt(task, out, func(a *Attempt) error { return reducer.reduce(newValues[K, V](a, in, groupBy)) })
+			return j.attempt(task, out, func(a *Attempt) error { return reducer.reduce(newValues[K, V](a, in, groupBy, j.Combine)) })
 		},
 		SideFiles: len(j.Outputs) > 0 || conf.SkipRecords.Get(settings) > 0,
 		LazyPart:  len(j.Outputs) > 0,
@@ -68,20 +68,13 @@ func (j Job[K, V]) attempt(task *child.Task, out child.Sink, work func(*Attempt)
 	return a.failure()
 }
 
-// defaultReduce emits each value or, if the job can combine them, their one result.
-func defaultReduce[K, V any](combine func(a, b V) V) Reducer[K, V] {
+// defaultReduce emits each value.
+func defaultReduce[K, V any]() Reducer[K, V] {
 	return newReducer(func(t *Task[K, V], values *Values[K, V]) error {
 		for values.nextGroup() {
-			key, result := values.keys.Decode(values.first), values.next()
-			for values.more {
-				if value := values.next(); combine == nil {
-					t.emit(key, result)
-					result = value
-				} else {
-					result = combine(result, value)
-				}
+			for key := values.keys.Decode(values.first); values.more; {
+				t.emit(key, values.next())
 			}
-			t.emit(key, result)
 		}
 		return nil
 	})

@@ -16,6 +16,7 @@ type groupReader struct {
 
 	first, group  string // the current group's first key, and what all its keys start with
 	inGroup, more bool
+	sameKey       bool // the next record has the key of the last
 	groups, read  int64
 	hot           hotKeys
 }
@@ -23,7 +24,8 @@ type groupReader struct {
 // nextEncoded requires more.
 func (g *groupReader) nextEncoded() string {
 	encoded := g.merger.Value()
-	g.more = g.merger.Advance() || g.groupOf != nil && g.merger.Valid() && strings.HasPrefix(g.merger.Key(), g.group)
+	g.sameKey = g.merger.Advance()
+	g.more = g.sameKey || g.groupOf != nil && g.merger.Valid() && strings.HasPrefix(g.merger.Key(), g.group)
 	g.read++
 	g.attempt.task.Beat()
 	return encoded

@@ -27,9 +27,9 @@ type Job[K, V any] struct {
 	// MapOnly writes what the maps emit, unsorted.
 	MapOnly bool
 
-	// Combine, if set, merges two values of one key, so that less is sorted and
-	// sent. It may be called any number of times, so it must be associative;
-	// a always stems from earlier input than b.
+	// Combine, if set, merges a key's values into one, which is all that Reduce gets
+	// of them. Much of that is done before the sort, in any grouping, so it must be
+	// associative; a always stems from earlier input than b.
 	Combine func(a, b V) V
 
 	// GroupBy names the first fields of the key. Keys that agree in them go to one
@@ -44,8 +44,7 @@ type Job[K, V any] struct {
 	TotalOrder bool
 
 	// Reduce, if set, is called with each key and its values; see [ReduceFunc].
-	// If not, each key is written with its combined value or, if there is no
-	// Combine either, with each of its values.
+	// If not, each key is written with each of its values.
 	Reduce Reducer[K, V]
 
 	// Outputs lists each [Output] that the job's tasks write to.

@@ -171,6 +171,21 @@ func TestCombineTakesTupleKeysAndStructValues(t *testing.T) {
 	wantEqual(t, counts.Lines(), name+"3\t-400", name+"2\t-90", name+"1\t-10")
 }
 
+func TestAReducerGetsOneValueForEachKeyHoweverManyMapsCombined(t *testing.T) {
+	type task = mapred.Task[event, int]
+	result := mapredtest.Run(t, mapred.Job[event, int]{
+		Name: "job", Combine: mapred.Sum[int], GroupBy: []string{"User"},
+		Map: func(t *task, line string) error { t.Emit(event{line[:1], len(line)}, 1); return nil },
+		Reduce: mapred.ReduceFunc(func(t *task, _ event, counts *mapred.Values[event, int]) error {
+			for key, count := range counts.Keyed() {
+				t.Emit(key, count)
+			}
+			return nil
+		}),
+	}, mapredtest.Records("a", "aa", "b", "a"), mapredtest.Records("a", "aa", "b"))
+	wantEqual(t, result.Lines(), "a\t2\t2", "a\t1\t3", "b\t1\t2")
+}
+
 func TestMapAllSetsUpOnceAndEmitsAtTheEnd(t *testing.T) {
 	var ended context.Context
 	job := mapred.Job[int, mapred.None]{Name: "count", MapOnly: true, Mappers: []mapred.Mapper[int, mapred.None]{

@@ -67,10 +67,11 @@ type Values[K, V any] struct {
 	keys    *wire.Key[K]
 	values  *wire.Value[V]
 	groupBy []string
+	combine func(a, b V) V
 }
 
-func newValues[K, V any](a *Attempt, in *segment.Merger, groupBy []string) *Values[K, V] {
-	v := &Values[K, V]{groupReader{attempt: a, merger: in}, planned(wire.NewKey[K](groupBy)), planned(wire.NewValue[V]()), groupBy}
+func newValues[K, V any](a *Attempt, in *segment.Merger, groupBy []string, combine func(a, b V) V) *Values[K, V] {
+	v := &Values[K, V]{groupReader{attempt: a, merger: in}, planned(wire.NewKey[K](groupBy)), planned(wire.NewValue[V]()), groupBy, combine}
 	if v.keys.Grouped() {
 		v.groupOf = v.keys.Group
 	}
@@ -94,4 +95,10 @@ func (v *Values[K, V]) Keyed() iter.Seq2[K, V] {
 }
 
 // next requires more.
-func (v *Values[K, V]) next() V { return v.values.Decode(v.nextEncoded()) }
+func (v *Values[K, V]) next() V {
+	value := v.values.Decode(v.nextEncoded())
+	for v.combine != nil && v.sameKey {
+		value = v.combine(value, v.values.Decode(v.nextEncoded()))
+	}
+	return value
+}
