@@ -7,6 +7,7 @@
 # make conformance   streaming jobs against Hadoop's results, embedded and on a cluster; needs Python
 # make clients    run mrjob and Luigi, which it installs from PyPI; PYTHON must be 3.11
 # make interop    check files against Hadoop and DuckDB, which it installs in INTEROP; RUN picks tests
+# make browser    test the web pages in the chromium on PATH; SCREENSHOTS=DIR keeps pictures of them
 # make simulate   SEEDS runs of the JobTracker's core under faults, and its schedulers on 1,000 nodes
 # make chaos      JOBS jobs on real daemons under faults, which SEED chooses; needs Linux and iproute2
 # make hosts      follow the docs on five hosts in namespaces, changing the cluster under a job; needs the same
@@ -80,6 +81,10 @@ hosts:
 .PHONY: isolation
 isolation:
 	go test -count=1 -tags isolation -run '^TestAsRoot' ./tasktracker ./test/cluster
+
+.PHONY: browser
+browser:
+	go test -count=1 -tags browser ./test/browser -screenshots "$(abspath $(SCREENSHOTS))"
 
 servers:
 	go test -c -tags storage -o bin/storage.test ./test/storage
