@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"howdah/test/rig"
 )
 
 // nobody is the account that stands in for a user when the tests run as root.
@@ -62,7 +64,11 @@ func TestTarballWorksWhereverItIsUnpacked(t *testing.T) {
 	asUser(t, prefix, firstSteps)
 
 	t.Run("the recipe for hosts without root", func(t *testing.T) {
-		asUser(t, prefix, lab+recipe(t, "### Without root")+labJob)
+		recipe, err := rig.Recipe("../../docs/cluster.md", "Without root")
+		if err != nil {
+			t.Fatal(err)
+		}
+		asUser(t, prefix, lab+recipe+labJob)
 	})
 	t.Run("systemd accepts the units", func(t *testing.T) {
 		if _, err := exec.LookPath("systemd-analyze"); err != nil {
@@ -87,18 +93,6 @@ func TestCloneInstalls(t *testing.T) {
 	run(t, exec.Command("git", "clone", "--depth", "1", "file://"+checkout, filepath.Join(dir, "clone")))
 	run(t, script(dir, `make -C clone install PREFIX="$PWD/prefix"; rm -rf clone`))
 	asUser(t, filepath.Join(dir, "prefix"), firstSteps)
-}
-
-// recipe returns the first commands under a heading of docs/cluster.md.
-func recipe(t *testing.T, heading string) string {
-	page, err := os.ReadFile("../../docs/cluster.md")
-	_, section, _ := strings.Cut(string(page), heading)
-	_, block, _ := strings.Cut(section, "```sh\n")
-	commands, _, found := strings.Cut(block, "```")
-	if !found {
-		t.Fatalf("no commands under %q: %v", heading, err)
-	}
-	return commands
 }
 
 // asUser runs commands in a new home, with only the system and prefix on the PATH.
