@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	"crypto/ecdsa"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -95,6 +96,12 @@ func LoadSealer(dir, holder string) (Sealer, error) {
 
 // Self returns who the credentials say that this process is.
 func (c *Credentials) Self() Peer { return peerOf(c.own.Load().Leaf) }
+
+// Cluster returns a short name for the authority, which stays when that is extended.
+func (c *Credentials) Cluster() string {
+	sum := sha256.Sum256(c.authority.RawSubjectPublicKeyInfo)
+	return fmt.Sprintf("%x", sum[:4])
+}
 
 // Dialer returns a Dialer for the daemon at address, which must prove its role.
 // Certificates name roles and not hosts, so a daemon may move.

@@ -170,7 +170,11 @@ func TestAnExtendedAuthorityKeepsWhatItIssued(t *testing.T) {
 	if err := must(OpenAuthority(e.home)).Extend(); err != nil {
 		t.Fatal(err)
 	}
-	leader := DialLeader(e.jobTracker(must(LoadCredentials(e.home, "jt"))), user)
+	restarted := must(LoadCredentials(e.home, "jt"))
+	if before := user.Cluster(); restarted.Cluster() != before || newEstate(t).keys(RoleUser, "ann", 0).Cluster() == before {
+		t.Errorf("the cluster's name, %s, has changed or is another's too", before)
+	}
+	leader := DialLeader(e.jobTracker(restarted), user)
 	defer leader.Close()
 	wantEcho(t, leader, "hello", "hello")
 }

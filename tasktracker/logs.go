@@ -2,11 +2,8 @@ package tasktracker
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,9 +28,11 @@ func openArchive(c *conf.Config, tracker string) (*tasklog.Archive, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; correct %s", err, conf.StagingDir.Name)
 	}
-	authority, err := os.ReadFile(filepath.Join(conf.KeysDir.Get(c), rpc.AuthorityFile))
-	cluster := sha256.Sum256(authority)
-	return tasklog.NewArchive(mount.New(c), store.Join(staging, fmt.Sprintf(".logs-%x", cluster[:4])), tracker), err
+	keys, err := rpc.LoadCredentials(conf.KeysDir.Get(c), tracker)
+	if err != nil {
+		return nil, err
+	}
+	return tasklog.NewArchive(mount.New(c), store.Join(staging, ".logs-"+keys.Cluster()), tracker), nil
 }
 
 func (t *Tracker) serveLog(ctx context.Context, _ rpc.Peer, query rpc.LogQuery) (rpc.LogPage, error) {
