@@ -3,11 +3,7 @@ package jobtracker
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -28,37 +24,20 @@ func (jt *JobTracker) openKeys(c *conf.Config) (err error) {
 		return err
 	}
 	files := filepath.Join(conf.StateDir.Get(c), self.Name)
-	jt.audit, jt.revokedFile = access.NewAudit(files+".audit.log", jt.log), files+".revoked.json"
+	jt.audit, jt.revokedFile = access.NewAudit(files+".audit.log", jt.log), files+rpc.RevocationsSuffix
 	jt.bindKeys(jt.server)
 	jt.server.Audit = jt.audit.Record
 	jt.server.Admitted = (&herald{log: jt.log.Warn, keys: jt.keys, told: map[string]time.Time{}}).greet
-
-	var revoked rpc.Revocations
-	saved, err := os.ReadFile(jt.revokedFile)
-	if err == nil {
-		err = json.Unmarshal(saved, &revoked)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot read %s: %w; remove it, and the replicated state will write it again", jt.revokedFile, err)
-	}
-	jt.keys.Learn(revoked)
-	return nil
+	return jt.keys.Recall(jt.revokedFile)
 }
 
-// learn puts committed revocations into force. It keeps a copy, since after a restart
-// the log is replayed only once there is a leader, whom the revoked must not help choose.
+// learn puts committed revocations into force.
 func (jt *JobTracker) learn(revoked rpc.Revocations) {
-	if jt.keys == nil || !jt.keys.Learn(revoked) {
+	if jt.keys == nil {
 		return
 	}
-	known, _ := jt.keys.Revocations()
-	text, _ := json.Marshal(known) // which cannot fail for strings and numbers
-	err := os.WriteFile(jt.revokedFile+".new", text, 0o600)
-	if err == nil {
-		err = os.Rename(jt.revokedFile+".new", jt.revokedFile)
-	}
-	if err != nil {
-		jt.log.WithError(err).Warn("cannot keep a copy of the revocations")
+	if err := jt.keys.Keep(revoked, jt.revokedFile); err != nil {
+		jt.log.Warn(err)
 	}
 }
 
