@@ -15,6 +15,7 @@ import (
 // in memory, and the retired jobs on disk. It is the journal.Machine.
 type replica struct {
 	history *history.History
+	decoder state.Decoder // Apply's own
 	// learn hears of the revocations when they change.
 	learn func(rpc.Revocations)
 
@@ -33,7 +34,7 @@ func (r *replica) clone() *state.State {
 }
 
 func (r *replica) Apply(index uint64, entry []byte) error {
-	commands, err := state.DecodeEntry(entry)
+	commands, err := r.decoder.Decode(entry)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,8 @@ const (
 	writeTimeout = 20 * time.Second
 	// leastRead holds most heartbeats.
 	leastRead = 1 << 10
+	// mostKept is the largest buffer that a connection keeps between messages.
+	mostKept = 4 << 20
 )
 
 // codec speaks in frames, so that a message's size is known and checked before any
@@ -120,7 +122,9 @@ func (c *codec) send(number uint64, text string, body any) (err error) {
 			return err
 		}
 	}
-	_, err = c.conn.Write(c.out.Bytes)
+	if _, err = c.conn.Write(c.out.Bytes); size > mostKept {
+		c.out.Bytes = nil
+	}
 	return err
 }
 
@@ -160,6 +164,9 @@ func (c *codec) receive(number *uint64, text *string) (prompt bool, err error) {
 			c.Close()
 		}
 	}()
+	if c.received.Len() == 0 && c.received.Cap() > mostKept {
+		c.received, c.in, c.gobIn = bytes.Buffer{}, pack.Coder{}, bytes.Reader{}
+	}
 	header, err := c.read(frameHeaderSize)
 	if err != nil {
 		return false, err

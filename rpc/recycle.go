@@ -9,14 +9,18 @@ var recycled sync.Pool
 // for a handler that has kept no part of them.
 func (h *Heartbeat) Recycle() {
 	for i := range h.Attempts {
-		counters := h.Attempts[i].Counters
-		clear(counters)
-		h.Attempts[i] = AttemptReport{Counters: counters[:0]}
+		h.Attempts[i] = AttemptReport{Counters: h.Attempts[i].Counters.Emptied()}
 	}
 	if empty := h.Attempts[:0]; cap(empty) > 0 {
 		recycled.Put(&empty)
 	}
 	h.Attempts = nil
+}
+
+// Emptied wipes the counters, and returns their memory as a list to read others into.
+func (all Counters) Emptied() Counters {
+	clear(all)
+	return all[:0]
 }
 
 func spareReports() []AttemptReport {

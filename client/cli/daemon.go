@@ -35,7 +35,8 @@ var jobTrackerKind = daemonKind{
 	title:      "JobTracker",
 	configured: configuredJobTrackers,
 	open: func(c *conf.Config, name string, log logrus.FieldLogger) (daemon, error) {
-		heap.Prepare()
+		heap.UseHugePages()
+		heap.SpaceCollections()
 		return jobtracker.Open(c, name, log)
 	},
 }

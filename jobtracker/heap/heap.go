@@ -3,17 +3,33 @@ package heap
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// gcPercent trades memory for fewer collections. During one, every goroutine that
-// allocates must help with it, which doubles the cost of a heartbeat.
-const gcPercent = 250
+const (
+	// garbagePerScanned bytes may gather for each that a collection must scan, beyond
+	// the first cheapScan.
+	garbagePerScanned = 8
+	cheapScan         = 8 << 20
+)
 
-// Prepare is for the start of a process. GOGC, if it is set, still holds.
-func Prepare() {
-	useHugePages()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+// SpaceCollections makes them rarer as they grow costly, unless GOGC is set. During
+// one, every goroutine that allocates must help, which doubles the cost of a heartbeat.
+//
+// A higher GOGC would multiply the memory of tasks too, though they hold no pointers
+// and cost a collection nothing. So the percentage is chosen anew after each.
+func SpaceCollections() {
+	if os.Getenv("GOGC") != "" {
+		return
 	}
+	sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}, {Name: "/gc/scan/total:bytes"}}
+	metrics.Read(sizes)
+	debug.SetGCPercent(percent(int(sizes[0].Value.Uint64()+sizes[1].Value.Uint64()), int(sizes[2].Value.Uint64())))
+	runtime.AddCleanup(new(*byte), func(struct{}) { SpaceCollections() }, struct{}{})
+}
+
+func percent(live, scanned int) int {
+	return max(100, 100*garbagePerScanned*(scanned-cheapScan)/max(live, scanned, 1))
 }

@@ -11,13 +11,13 @@ import (
 // largest holds a JobTracker with 10,000 trackers and a million tasks.
 const largest = 2 << 30
 
-// useHugePages asks for them where the kernel gives them only to those who do. Each
-// heartbeat of a large cluster touches memory that has long been left alone, and on
-// small pages much of its time goes in translating addresses.
+// UseHugePages asks for them, at the start of a process, if the kernel gives them only to
+// those who do. Each heartbeat of a large cluster touches memory that has long been left
+// alone, and on small pages much of its time goes in translating addresses.
 //
 // The runtime has no such setting, but it keeps the addresses of what it frees. So this
 // marks one large allocation and lets it go. No memory is used until the heap grows there.
-func useHugePages() {
+func UseHugePages() {
 	policy, _ := os.ReadFile("/sys/kernel/mm/transparent_hugepage/enabled")
 	overcommit, _ := os.ReadFile("/proc/sys/vm/overcommit_memory") // with 2, addresses count as memory
 	var machine unix.Sysinfo_t

@@ -2,4 +2,5 @@
 
 package heap
 
-func useHugePages() {}
+// UseHugePages has nothing to ask of this kernel.
+func UseHugePages() {}

@@ -99,7 +99,35 @@ func EncodeCommand(c Command) []byte {
 }
 
 // DecodeEntry returns the commands in a log entry.
-func DecodeEntry(entry []byte) (commands []Command, err error) {
+func DecodeEntry(entry []byte) ([]Command, error) { return new(Decoder).Decode(entry) }
+
+// A Decoder reads one entry after another into the same memory.
+type Decoder struct {
+	commands []Command
+	launches []Launch
+	ends     []End
+}
+
+// blank returns a command of a type to read into.
+func (d *Decoder) blank(kind reflect.Type) Command {
+	switch kind {
+	case reflect.TypeFor[Launch]():
+		d.launches = append(d.launches, Launch{})
+		return &d.launches[len(d.launches)-1]
+	case reflect.TypeFor[End]():
+		d.ends = slices.Grow(d.ends, 1)[:len(d.ends)+1]
+		end := &d.ends[len(d.ends)-1]
+		*end = End{Counters: end.Counters.Emptied()}
+		return end
+	}
+	command, _ := reflect.TypeAssert[Command](reflect.New(kind))
+	return command
+}
+
+// Decode returns the commands in a log entry. They are good until it is called again.
+func (d *Decoder) Decode(entry []byte) (_ []Command, err error) {
+	clear(d.commands)
+	d.commands, d.launches, d.ends = d.commands[:0], d.launches[:0], d.ends[:0]
 	rest := pack.Reader(entry)
 	for len(rest.Bytes) > 0 {
 		number := int(rest.Bytes[0])
@@ -107,7 +135,7 @@ func DecodeEntry(entry []byte) (commands []Command, err error) {
 			return nil, fmt.Errorf("command type %d is unknown; a newer howdah may have written it", number)
 		}
 		rest.Bytes = rest.Bytes[1:]
-		command, _ := reflect.TypeAssert[Command](reflect.New(commandTypes[number]))
+		command := d.blank(commandTypes[number])
 		if fields, ok := command.(packer); ok {
 			fields.pack(&rest)
 			err = rest.Err()
@@ -120,9 +148,9 @@ func DecodeEntry(entry []byte) (commands []Command, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("a command of type %d is damaged: %w", number, err)
 		}
-		commands = append(commands, command)
+		d.commands = append(d.commands, command)
 	}
-	return commands, nil
+	return d.commands, nil
 }
 
 // Save writes the state in MessagePack, a little at a time.

@@ -23,8 +23,9 @@ const (
 	fleetSize = 5000
 	// joiners is how many of its trackers join at a time.
 	joiners = 32
-	// fleetGCPercent is high, as real trackers do not share a heap, or a core with their leader.
-	fleetGCPercent = 600
+	// fleetGCPercent is high. Real trackers share no heap, so they are never all held
+	// up by one collection.
+	fleetGCPercent = 1000
 )
 
 // A fleet is a process full of simulated trackers.
@@ -84,7 +85,7 @@ func (d *diary) note(add func(*news)) {
 
 // serveFleet is the main function of a fleet.
 func serveFleet() {
-	heap.Prepare()
+	heap.UseHugePages()
 	debug.SetGCPercent(fleetGCPercent)
 	runtime.GOMAXPROCS(1) // there are several fleets, and idle threads would only spin
 	orders, out := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
@@ -97,6 +98,7 @@ func serveFleet() {
 			joining <- struct{}{}
 			go newTracker(i, c, &d).live(sync.OnceFunc(func() { <-joining }))
 		}
+		runtime.GC() // so that the next is far off
 	}()
 	for orders.Decode(new(bool)) == nil {
 		var latest news

@@ -52,6 +52,8 @@ type tracker struct {
 	sequence, term uint64
 	jobs           []rpc.JobID
 	attempts       []attempt
+	// spare is the memory of a heartbeat that a leader has answered.
+	spare []rpc.AttemptReport
 }
 
 type attempt struct {
@@ -99,6 +101,7 @@ func (t *tracker) live(hasJoined func()) {
 			joined = true
 			hasJoined()
 			t.obey(beat, reply)
+			t.spare = beat.Attempts[:0]
 			if reply.Rest > 0 {
 				time.Sleep(min(reply.Rest, t.nextEnd()-now()))
 			}
@@ -108,16 +111,17 @@ func (t *tracker) live(hasJoined func()) {
 
 func (t *tracker) report() rpc.Heartbeat {
 	t.sequence++
-	beat := rpc.Heartbeat{Tracker: t.info, Sequence: t.sequence, Jobs: slices.Clone(t.jobs), Attempts: make([]rpc.AttemptReport, len(t.attempts))}
+	beat := rpc.Heartbeat{Tracker: t.info, Sequence: t.sequence, Jobs: slices.Clone(t.jobs), Attempts: t.spare}
+	t.spare = nil
 	now := now()
-	for i, a := range t.attempts {
-		report := &beat.Attempts[i]
-		report.ID, report.Slot, report.Width = a.id, a.slot, a.width
+	for _, a := range t.attempts {
+		report := rpc.AttemptReport{ID: a.id, Slot: a.slot, Width: a.width}
 		if now < a.due {
 			report.Progress = float64(now-a.started) / float64(a.due-a.started)
 		} else if report.State = a.outcome; a.outcome == rpc.AttemptSucceeded && a.id.Task.Kind == rpc.MapTask {
 			report.Progress, report.Counters, report.Wrote = 1, mapCounters, true
 		}
+		beat.Attempts = append(beat.Attempts, report)
 	}
 	return beat
 }
