@@ -159,6 +159,9 @@ func youngestFirst(kind rpc.TaskKind, entries ...*entry) (runners []runner) {
 			}
 		}
 	}
-	slices.SortStableFunc(runners, func(a, b runner) int { return cmp.Compare(b.Started, a.Started) })
+	// Queued maps have done nothing, and would inherit the slot of any that went before them.
+	slices.SortStableFunc(runners, func(a, b runner) int {
+		return cmp.Or(cmp.Compare(min(a.Width, 1), min(b.Width, 1)), cmp.Compare(b.Started, a.Started))
+	})
 	return runners
 }

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -246,5 +247,22 @@ func TestChangeOfPriorityDoesNotPutOffAStarvedPool(t *testing.T) {
 	b.review(1)
 	b.do(&state.Prioritise{PriorityChange: rpc.PriorityChange{Job: hog, Priority: rpc.VeryHigh}})
 	b.review(10)
+	b.gets("a1", "2m0")
+}
+
+func TestPreemptedMapTakesItsQueueWithIt(t *testing.T) {
+	b := newBench(t, 2, 0, "a1")
+	b.rules.FairShareTimeout = 10 * time.Second
+	b.share(nil)
+	b.start(splitsOn("", "", "", "a1", "a1"))
+	b.gets("a1", "1m3 1m4")
+	for index := range 2 {
+		b.do(&state.Launch{Attempt: rpc.AttemptID{Task: b.LiveJobs()[0].TaskID(rpc.MapTask, index)}, Tracker: "a1", Queued: true})
+	}
+	b.start(rpc.JobSpec{Maps: 9, Queue: "late"})
+	b.review(1)
+	if killed := strings.Join(b.review(9), " "); killed != "1m1 1m0 1m4" {
+		t.Errorf("killed %q", killed)
+	}
 	b.gets("a1", "2m0")
 }

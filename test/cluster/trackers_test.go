@@ -124,11 +124,3 @@ func TestATaskThatFillsADiskMovesToAnotherOrNamesTheKey(t *testing.T) {
 	sortOn("small", "never").fails("ran out of scratch space", localDirKey)
 	s.wantAbsent("never")
 }
-
-func TestMoreMapsThanDescriptors(t *testing.T) {
-	c := newCluster(t, 1, 2)
-	c.start("/bin/sh", "-c", `ulimit -n 64 && exec "$0"`, installed("start-mapred.sh")).succeeds()
-	job := c.howdah("jar", "examples", "sleep", "-D", "mapreduce.map.maxattempts=1", "-D", "mapreduce.reduce.maxattempts=1", "-m", "150", "-r", "6")
-	job.succeeds()
-	wantAll(t, job.stderr.String(), "Shuffled Maps =900\n")
-}

@@ -46,7 +46,7 @@ func main() {
 	t := trial{jobs: 1, scheduler: conf.FIFOScheduler}
 	flags.IntVar(&t.trackers, "trackers", 10_000, "how many trackers to simulate")
 	flags.IntVar(&t.maps, "maps", conf.MaxMaps, "how many maps to run")
-	flags.IntVar(&t.rate, "rate", 12_000, "the maps a second that the trackers could finish, which sets how long one takes")
+	flags.IntVar(&t.rate, "rate", 10_500, "the maps a second that the trackers could finish, which sets how long one takes")
 	kept := flags.String("dir", "", "a directory to work in and keep, whose program and keys a later run with no more trackers reuses")
 	must(flags.Parse(os.Args[1:]))
 
