@@ -73,11 +73,11 @@ simulate:
 storage:
 	go test -count=1 -tags storage -timeout 20m -run "$(RUN)" ./test/storage
 
-# These run tasks as nobody and daemon.
 .PHONY: hosts
 hosts:
 	go test -count=1 -tags hosts ./test/hosts
 
+# These run tasks as nobody and daemon.
 .PHONY: isolation
 isolation:
 	go test -count=1 -tags isolation -run '^TestAsRoot' ./tasktracker ./test/cluster

@@ -44,6 +44,7 @@ type Journal struct {
 	// running ends when the journal is closed, or when its Machine fails.
 	running context.Context
 	stop    context.CancelCauseFunc
+	closing sync.Mutex
 
 	// life and founders are as in rpc.Memory.
 	life     uint64
@@ -153,6 +154,8 @@ func (j *Journal) Redirect() error {
 
 // Close stops the member. The Machine is not called once Close has returned.
 func (j *Journal) Close() error {
+	j.closing.Lock() // Raft has only its first Shutdown wait
+	defer j.closing.Unlock()
 	j.stop(errClosed)
 	stopped := j.raft.Shutdown()
 	defer j.entering.Wait()
