@@ -127,6 +127,7 @@ func TestHealthIsOpenAndMetricsAreForUsers(t *testing.T) {
 	c.scraper(rpc.UserHolder, first).want("GET /metrics", "", http.StatusOK, "howdah_jobtracker_leader 0\n", "go_goroutines")
 
 	c.start(c.members[1].Name)
+	c.start(c.members[2].Name)
 	c.user.killed()
 	c.user.submit(7, 1)
 	newTracker(t, c.dial("tt"))
