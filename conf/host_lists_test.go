@@ -46,8 +46,12 @@ func TestNamedDaemonsKeepTheirNamesWhenOneGoes(t *testing.T) {
 	jobTrackers, _ := c.JobTrackers()
 	taskTrackers, err := c.TaskTrackers()
 	want := []Daemon{
-		{"jobtracker-1", "a:1"}, {"jobtracker-3", "c:1"}, {"jobtracker-4", "d:1"},
-		{"tasktracker-1", "a:7160"}, {"tasktracker-3", "c:7160"}, {"tasktracker-4", "d:7160"},
+		{"jobtracker-1", "a:1"},
+		{"jobtracker-3", "c:1"},
+		{"jobtracker-4", "d:1"},
+		{"tasktracker-1", "a:7160"},
+		{"tasktracker-3", "c:7160"},
+		{"tasktracker-4", "d:7160"},
 	}
 	if got := slices.Concat(jobTrackers, taskTrackers); !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)

@@ -52,6 +52,12 @@ func examine(ctx context.Context, c *conf.Config, name string, log logrus.FieldL
 	return p, nil
 }
 
+// CheckBackup says why a file could not be restored, if it could not.
+func CheckBackup(file *os.File) error {
+	_, err := journal.ReadBackup(file)
+	return err
+}
+
 // Restore gives a stopped JobTracker that has no state that of a backup. Once it is
 // started it leads, and fills the other JobTrackers.
 func Restore(ctx context.Context, c *conf.Config, name string, file *os.File, log logrus.FieldLogger) (Revival, error) {
@@ -138,7 +144,7 @@ func (p *patient) revive(dir, cause string, fill func(*replica) (rpc.Position, e
 	if err != nil {
 		return revival, err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	retired, err := history.OpenScratch(filepath.Join(scratch, historyFile))
 	if err != nil {
 		return revival, err

@@ -13,7 +13,6 @@ import (
 
 	"howdah/jobtracker"
 	"howdah/rpc"
-	"howdah/store/journal"
 )
 
 func backupCommands() []*cli.Command {
@@ -45,12 +44,12 @@ func backUp(e errand, paths []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	defer os.Remove(draft.Name())
+	defer os.Remove(draft.Name()) //nolint:errcheck // it is gone once it has been renamed
 	defer draft.Close()
 	if err := e.download(draft); err != nil {
 		return err
 	}
-	if _, err := journal.ReadBackup(draft); err != nil {
+	if err := jobtracker.CheckBackup(draft); err != nil {
 		return err
 	}
 	if err := draft.Sync(); err != nil {
