@@ -85,7 +85,11 @@ func (m *Merger) playOff(node int) player {
 		return player{HeadOf(s.key), uint64(i)}
 	}
 	winner, loser := m.playOff(2*node), m.playOff(2*node+1)
-	if tied := winner.head == loser.head && winner.head.Partial(); tied && m.breakTie(loser, winner) == 1 || !tied && beats(loser, winner) == 1 {
+	upset := beats(loser, winner)
+	if winner.head == loser.head && winner.head.Partial() {
+		upset = m.breakTie(loser, winner)
+	}
+	if upset == 1 {
 		winner, loser = loser, winner
 	}
 	m.nodes[node] = loser

@@ -59,15 +59,18 @@ func (r *radix) deal(entries, scratch []entry) {
 	r.counts = append(r.counts, make([]uint32, d.buckets())...)
 	ends := r.counts[base:]
 	d.scatter(entries, scratch, ends)
-	copy(entries, scratch)
 
-	start := uint32(0)
+	// A bucket is copied back only when its turn comes, which leaves it in cache.
+	start, copied := uint32(0), uint32(0)
 	for _, end := range ends {
 		if end-start > insertionLimit {
-			r.deal(entries[start:end], scratch)
+			copy(entries[copied:end], scratch[copied:])
+			r.deal(entries[start:end], scratch[start:])
+			copied = end
 		}
 		start = end
 	}
+	copy(entries[copied:], scratch[copied:])
 	r.counts = r.counts[:base]
 }
 
