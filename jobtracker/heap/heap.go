@@ -11,7 +11,7 @@ import (
 const (
 	// garbagePerScanned bytes may gather for each that a collection must scan, beyond
 	// the first cheapScan.
-	garbagePerScanned = 8
+	garbagePerScanned = 4
 	cheapScan         = 8 << 20
 )
 

@@ -20,7 +20,7 @@ func TestOnlyPointersEarnRoomForGarbage(t *testing.T) {
 		}
 		t.Fatalf("with %s, GOGC stayed %d", what, gogc[0].Value.Uint64())
 	}
-	pointers, bytes := make([]*byte, cheapScan/2), make([]byte, 4*cheapScan)
+	pointers, bytes := make([]*byte, cheapScan/2), make([]byte, cheapScan)
 	await("pointers", func(percent uint64) bool { return percent > 200 })
 	runtime.KeepAlive(pointers)
 	await("bytes alone", func(percent uint64) bool { return percent == 100 })

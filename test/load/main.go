@@ -46,7 +46,8 @@ func main() {
 	t := trial{jobs: 1, scheduler: conf.FIFOScheduler}
 	flags.IntVar(&t.trackers, "trackers", 10_000, "how many trackers to simulate")
 	flags.IntVar(&t.maps, "maps", conf.MaxMaps, "how many maps to run")
-	flags.IntVar(&t.rate, "rate", 10_500, "the maps a second that the trackers could finish, which sets how long one takes")
+	flags.IntVar(&t.rate, "rate", 12_000, "the maps a second that the trackers could finish, which sets how long one takes")
+	schedulers := flags.String("schedulers", "fifo,capacity,fair", "those that scaling tries")
 	kept := flags.String("dir", "", "a directory to work in and keep, whose program and keys a later run with no more trackers reuses")
 	must(flags.Parse(os.Args[1:]))
 
@@ -54,7 +55,7 @@ func main() {
 		"steady":   func(t trial) { t.run() },
 		"failover": func(t trial) { t.killLeader = true; t.run() },
 		"stalls":   func(t trial) { t.settings = []string{conf.SnapshotEntries.Name, "1000"}; t.run() },
-		"scaling":  compareSizes,
+		"scaling":  func(t trial) { compareSizes(t, strings.Split(*schedulers, ",")) },
 	}
 	valid := flags.NArg() > 0 && min(t.trackers, t.maps, t.rate) > 0
 	for _, name := range flags.Args() {
@@ -93,9 +94,9 @@ func prepare(trackers int) {
 }
 
 // compareSizes offers the same load to a large cluster and to a small one.
-func compareSizes(large trial) {
+func compareSizes(large trial, schedulers []string) {
 	large.maps, large.jobs = max(large.maps/5, 1), max(large.trackers/10, 1)
-	for _, large.scheduler = range []string{conf.FIFOScheduler, conf.CapacityScheduler, conf.FairScheduler} {
+	for _, large.scheduler = range schedulers {
 		small := large
 		small.trackers, small.jobs = max(large.trackers/100, 1), max(large.jobs/100, 1)
 		fmt.Printf("Under %s, an assignment costs the leader %.2f times as much in the large cluster.\n",

@@ -18,6 +18,8 @@ import (
 const (
 	// pools is how many queues or pools the jobs are dealt into.
 	pools = 10
+	// submitPause is short, so that all the jobs are there before the first has ended.
+	submitPause = time.Millisecond
 	// restTime lets the cluster's memory settle before the jobs, and its delays show after them.
 	restTime = 3 * time.Second
 )
@@ -65,10 +67,15 @@ func (t trial) run() time.Duration {
 
 	r := result{trial: t, watch: w, leader: c.leader(), terms: c.logged(termBegins), began: w.mark()}
 	w.during(func() {
+		var submitting sync.WaitGroup
 		for i := range specs {
-			specs[i].ID = ask(c, rpc.NewJobID, rpc.Empty{})
-			ask(c, rpc.SubmitJob, specs[i])
+			submitting.Go(func() {
+				specs[i].ID = ask(c, rpc.NewJobID, rpc.Empty{})
+				ask(c, rpc.SubmitJob, specs[i])
+			})
+			time.Sleep(submitPause)
 		}
+		submitting.Wait()
 	})
 	r.submitted = w.mark()
 	var following sync.WaitGroup
