@@ -65,6 +65,10 @@ func (jt *JobTracker) revoke(ctx context.Context, l *leader.Leader, r rpc.Revoca
 		return fmt.Errorf("your clock is more than %v ahead of %s's; set it right first", clockSkew, self.Name)
 	case r.Holder == self.Holder():
 		return fmt.Errorf("%s leads, and cannot revoke itself; have another JobTracker lead first", self.Name)
+	case r.Holder.Role == rpc.RoleJobTracker:
+		if err := jt.journal.CanSpare(ctx, r.Holder.Name); err != nil {
+			return err
+		}
 	}
 	return l.Revoke(ctx, r)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"howdah/conf"
 	"howdah/rpc"
@@ -108,6 +109,31 @@ func TestChangeThatWouldLoseTheQuorumIsRefused(t *testing.T) {
 	wantRefusal(rpc.TransferLeadership.Call(ctx, c.user.via, down.Name))(t, "only a follower")
 	must(rpc.RemoveJobTracker.Call(ctx, c.user.via, down.Name))(t)
 	c.awaitVoters(slices.DeleteFunc(slices.Clone(c.members), func(d conf.Daemon) bool { return d == down })...)
+}
+
+func TestJobTrackerThatTheQuorumNeedsIsNotRevoked(t *testing.T) {
+	t.Parallel()
+	c, ctx := newCluster(t, 3, nil).startAll(), t.Context()
+	c.awaitVoters(c.members...)
+	revoke := func(d conf.Daemon) (rpc.Empty, error) {
+		return rpc.Revoke.Call(ctx, c.user.via, rpc.Revocation{Holder: rpc.Holder{Role: rpc.RoleJobTracker, Name: d.Name}, Through: time.Now().UnixNano()})
+	}
+	first := c.follower()
+	must(revoke(first))(t)
+	eventually(t, "it is missed", func() bool {
+		return slices.ContainsFunc(c.user.cluster().JobTrackers, func(m rpc.JobTrackerStatus) bool {
+			return m.Name == first.Name && m.State == rpc.Unreachable
+		})
+	})
+	c.members = slices.DeleteFunc(slices.Clone(c.members), func(d conf.Daemon) bool { return d == first })
+	wantRefusal(revoke(c.follower()))(t, "for its quorum, as "+first.Name+" is unreachable")
+
+	must(rpc.RemoveJobTracker.Call(ctx, c.user.via, first.Name))(t)
+	second := c.follower()
+	wantRefusal(revoke(second))(t, "remove-jobtracker "+second.Name)
+	must(rpc.RemoveJobTracker.Call(ctx, c.user.via, second.Name))(t)
+	must(revoke(second))(t)
+	c.user.killed()
 }
 
 // The job is committed on two members. One loses its disk and the other is down, so

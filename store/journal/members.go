@@ -178,8 +178,8 @@ func (j *Journal) Remove(ctx context.Context, name string) error {
 	return j.change(ctx, func() raft.Future { return j.raft.RemoveServer(raft.ServerID(name), 0, 0) })
 }
 
-func (j *Journal) checkQuorumWithout(name string) error {
-	voters, absent := 0, []string{}
+// otherVoters counts the voters but one, and describes those of them that are not ready.
+func (j *Journal) otherVoters(name string) (voters int, absent []string) {
 	for _, server := range j.group().Servers {
 		if server.Suffrage != raft.Voter || string(server.ID) == name {
 			continue
@@ -189,6 +189,11 @@ func (j *Journal) checkQuorumWithout(name string) error {
 			absent = append(absent, fmt.Sprintf("%s is %s", server.ID, state))
 		}
 	}
+	return voters, absent
+}
+
+func (j *Journal) checkQuorumWithout(name string) error {
+	voters, absent := j.otherVoters(name)
 	if voters == 0 {
 		return fmt.Errorf("%s is the only JobTracker with a vote; add another first", name)
 	}
@@ -197,6 +202,25 @@ func (j *Journal) checkQuorumWithout(name string) error {
 			name, voters/2+1, voters, absent[0])
 	}
 	return nil
+}
+
+// CanSpare fails if there would be no quorum with that JobTracker shut out. Unlike
+// one that is removed, it would still count among those that have a vote.
+func (j *Journal) CanSpare(ctx context.Context, name string) error {
+	return j.allowTime(ctx, func() error {
+		if server, listed := find(j.group(), name); !listed || server.Suffrage != raft.Voter {
+			return nil
+		}
+		others, absent := j.otherVoters(name)
+		quorum := (others+1)/2 + 1
+		switch {
+		case others-len(absent) >= quorum:
+			return nil
+		case len(absent) > 0:
+			return fmt.Errorf("the cluster needs %s for its quorum, as %s; bring that back first, or remove both with `howdah admin remove-jobtracker`", name, absent[0])
+		}
+		return fmt.Errorf("the cluster needs %s for its quorum; run `howdah admin remove-jobtracker %[1]s` first", name)
+	})
 }
 
 // allowTime gives a check of the members a moment to pass, since a new leader has
