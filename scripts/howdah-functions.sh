@@ -106,6 +106,15 @@ detach() {
   nohup "$@" &
 }
 
+# obituary NAME HOST says why a daemon ended by itself, which is the last thing that it logs.
+obituary() {
+  local log=$host_dir/logs/$1.log words
+  local reader=(tail -n 1 "$log")
+  is_this_host "$2" || reader=(on_host "$2" "${reader[@]}")
+  words=$("${reader[@]}" </dev/null) || true
+  echo "$1 died just after starting; $log ends: ${words#howdah: }"
+}
+
 start_here() {
   local name=$1 log=$host_dir/logs/$1.log pid verdict
   if pid=$(running_pid "$name"); then
@@ -123,7 +132,7 @@ start_here() {
   if [[ $verdict != ready ]]; then
     die "${verdict:-$name died while starting; see $log}"
   fi
-  pid=$(running_pid "$name") || die "$name died just after starting; see $log"
+  pid=$(running_pid "$name") || die "$(obituary "$name" localhost)"
   echo "$name started (pid $pid)"
 }
 

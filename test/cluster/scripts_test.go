@@ -69,6 +69,16 @@ func TestFailedStartStopsOnlyWhatItStarted(t *testing.T) {
 	c.wantNoProcess()
 }
 
+func TestFailedStartSaysWhyADaemonDied(t *testing.T) {
+	c := newCluster(t, 1, 1)
+	c.start("howdah-daemon.sh", "start", "jobtracker-1").succeeds()
+	c.howdah("admin", "wait", "jobtracker-1").succeeds()
+	c.howdah("admin", "revoke", "tasktracker", "tasktracker-1").succeeds()
+	c.stopAll()
+	c.with("HOWDAH_START_TIMEOUT=3600").start("start-mapred.sh").refuses("tasktracker-1", "has been revoked")
+	c.wantNoProcess()
+}
+
 func TestStopOutlastsTheConfiguration(t *testing.T) {
 	c := newCluster(t, 1, 2)
 	c.startAll()
