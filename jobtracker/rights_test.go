@@ -121,13 +121,16 @@ func TestTheAuditLogHasALineForEachChangeAndDenial(t *testing.T) {
 	spec.Name, spec.Secrets = "x\"\nwho=root \x1b[2J\u202e", rpc.NewSecrets(map[string]string{"key": "hush"})
 	must(rpc.SubmitJob.Call(t.Context(), c.user.via, spec))(t)
 	c.user.job(spec.ID)
-	may(c.newUser("bob"), rpc.KillJob, spec.ID)
+	bob := c.newUser("bob")
+	may(bob, rpc.KillJob, spec.ID)
+	may(bob, rpc.GetJob, rpc.JobQuery{ID: spec.ID})
 
 	lines := slices.Collect(strings.Lines(string(must(os.ReadFile(c.dir("jobtracker-1") + ".audit.log"))(t))))
 	want := [][]string{
 		{"msg=done", "action=NewJobID", "who=ada", `from="127.0.0.1:`},
 		{"msg=done", "action=SubmitJob", `default: x\"\nwho=root \x1b[2J\u202e" who=ada`},
 		{"msg=denied", "action=KillJob", "subject=" + spec.ID.String(), "who=bob"},
+		{"msg=denied", "action=GetJob", "subject=" + spec.ID.String(), "who=bob"},
 	}
 	if !slices.EqualFunc(lines, want, func(line string, parts []string) bool {
 		return !strings.Contains(line, "hush") && !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(line, part) })

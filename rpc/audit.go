@@ -24,6 +24,15 @@ type Auditable interface{ Subject() string }
 func (s JobSpec) Subject() string { return fmt.Sprintf("%v in queue %s: %s", s.ID, s.Queue, s.Name) }
 
 // Subject implements Auditable.
+func (q JobQuery) Subject() string { return q.ID.String() }
+
+// Subject implements Auditable.
+func (q AttemptQuery) Subject() string { return q.Job.String() }
+
+// Subject implements Auditable.
+func (q LogQuery) Subject() string { return q.Attempt.String() }
+
+// Subject implements Auditable.
 func (Empty) Subject() string { return "" }
 
 // remoteAddress is the key of the caller's address in a handler's context.
