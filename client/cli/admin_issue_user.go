@@ -41,8 +41,19 @@ func (o order) issueUser() error {
 	if err != nil {
 		return err
 	}
-	if err := o.furnish(dir, peer); err != nil {
+	var owner accounts.Account
+	if accounts.CanSwitch() {
+		owner, err = accounts.Lookup(o.Context.Context, peer.Name)
+	}
+	unknown := errors.Is(err, accounts.ErrUnknown)
+	if err != nil && !unknown {
+		return fmt.Errorf("cannot look up the account %s: %w", peer.Name, err)
+	}
+	if err := o.furnish(dir, peer, owner); err != nil {
 		return err
+	}
+	if unknown {
+		fmt.Fprintf(o.App.ErrWriter, "howdah: warning: this host has no account called %s, so %s is root's; if the name is wrong, run `howdah admin revoke user %[1]s`\n", peer.Name, dir)
 	}
 	_, err = fmt.Fprintf(o.App.Writer, "The certificate of %s lasts until %s. Give them this directory, and let no one else read its keys:\n\n  export HOWDAH_CONF_DIR=%s\n",
 		peer.Name, end.Format(time.DateOnly), shellWord(dir))
@@ -57,13 +68,7 @@ func (o order) holds(dir string) bool {
 
 // furnish makes a user's configuration directory, or renews the key in one. Root
 // gives it to the account of that name, if the host has one.
-func (o order) furnish(dir string, peer rpc.Peer) (err error) {
-	var owner accounts.Account
-	if accounts.CanSwitch() {
-		if owner, err = accounts.Lookup(o.Context.Context, peer.Name); err != nil && !errors.Is(err, accounts.ErrUnknown) {
-			return fmt.Errorf("cannot look up the account %s: %w", peer.Name, err)
-		}
-	}
+func (o order) furnish(dir string, peer rpc.Peer, owner accounts.Account) (err error) {
 	// Where others can plant links, root could be led to overwrite or give away any file.
 	if exposed := accounts.CheckGuarded(nearestExisting(filepath.Join(dir, conf.KeysDir.Default))); exposed != nil && !owner.IsOwn() {
 		if _, err = o.fill(dir, peer, owner); errors.Is(err, fs.ErrPermission) {
