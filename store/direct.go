@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 
@@ -10,6 +11,9 @@ import (
 
 // Whole chunks keep a direct write aligned on any disk.
 const directChunkSize, directChunks = 2 << 20, 8
+
+// directPlaces bounds a process's directWriters, whose memory counts against a task's limit.
+var directPlaces = make(chan struct{}, 2)
 
 // A directWriter appends to a file from a goroutine of its own, and past the page
 // cache where the file system can do that.
@@ -21,10 +25,17 @@ type directWriter struct {
 	err         error       // may be read after that
 }
 
-func newDirectWriter(file *os.File) (*directWriter, error) {
+// newDirectWriter returns nil if there is no memory to spare for another.
+func newDirectWriter(file *os.File) *directWriter {
+	select {
+	case directPlaces <- struct{}{}:
+	default:
+		return nil
+	}
 	memory, err := unix.Mmap(-1, 0, directChunks*directChunkSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
-		return nil, withPath("get memory to write", file.Name(), err)
+		<-directPlaces
+		return nil
 	}
 	PreferHugePages(memory)
 	w := &directWriter{file: file, memory: memory, full: make(chan []byte, directChunks), empty: make(chan []byte, directChunks)}
@@ -33,7 +44,7 @@ func newDirectWriter(file *os.File) (*directWriter, error) {
 	}
 	w.filling = <-w.empty
 	go w.run()
-	return w, nil
+	return w
 }
 
 func (w *directWriter) run() {
@@ -43,7 +54,12 @@ func (w *directWriter) run() {
 		if len(chunk) < directChunkSize {
 			bypassCache(w.file, false)
 		}
-		if _, w.err = w.file.Write(chunk); w.err != nil {
+		n, err := w.file.Write(chunk)
+		if errors.Is(err, unix.EINVAL) { // an overlay takes the flag, and only now asks the layer below
+			bypassCache(w.file, false)
+			_, err = w.file.Write(chunk[n:])
+		}
+		if w.err = err; err != nil {
 			return
 		}
 		w.empty <- chunk[:0]
@@ -71,5 +87,6 @@ func (w *directWriter) finish() error {
 	close(w.full)
 	for range w.empty {
 	}
+	<-directPlaces
 	return cmp.Or(w.err, unix.Munmap(w.memory))
 }

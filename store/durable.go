@@ -20,29 +20,38 @@ const (
 type durableFile struct {
 	file            *os.File
 	written, synced int64
-	direct          *directWriter // takes what comes after cachedSize
+	direct          *directWriter // takes what comes after cachedSize, if one is free
 	syncing         chan error    // the result of the sync that was started last
 	err             error
 }
 
 func (f *durableFile) Write(p []byte) (n int, err error) {
-	if room := cachedSize - f.written; room > 0 && f.err == nil {
-		n, f.err = f.file.Write(p[:min(int64(len(p)), room)])
+	for n < len(p) && f.err == nil {
+		var some int
+		some, f.err = f.writeSome(p[n:])
+		n, f.written = n+some, f.written+int64(some)
 	}
-	if n < len(p) && f.err == nil && f.direct == nil {
-		f.direct, f.err = newDirectWriter(f.file)
-	}
-	if n < len(p) && f.err == nil {
-		if f.err = f.direct.write(p[n:]); f.err == nil {
-			n = len(p)
-		}
-	}
-	if f.written += int64(n); f.written-f.synced >= syncSize && (f.syncing == nil || len(f.syncing) > 0) {
+	if f.written-f.synced >= syncSize && (f.syncing == nil || len(f.syncing) > 0) {
 		f.awaitSync()
 		f.synced, f.syncing = f.written, make(chan error, 1)
 		go func(result chan<- error) { result <- f.file.Sync() }(f.syncing)
 	}
 	return n, f.err
+}
+
+// writeSome stops at each multiple of cachedSize, to ask for a directWriter there.
+func (f *durableFile) writeSome(p []byte) (int, error) {
+	past := f.written % cachedSize
+	if f.direct == nil && f.written > 0 && past == 0 {
+		f.direct = newDirectWriter(f.file)
+	}
+	if f.direct == nil {
+		return f.file.Write(p[:min(int64(len(p)), cachedSize-past)])
+	}
+	if err := f.direct.write(p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
 }
 
 // awaitSync keeps the failure, since the system tells of a lost write only once.

@@ -45,3 +45,44 @@ func TestAWriteThatFailsInTheBackgroundIsReported(t *testing.T) {
 		}
 	}
 }
+
+// openAsIfLarge returns a file whose next byte would go past the cache.
+func openAsIfLarge(t *testing.T, content string) *durableFile {
+	t.Helper()
+	file, err := os.Create(filepath.Join(t.TempDir(), "part"))
+	if err == nil {
+		_, err = file.WriteString(content)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &durableFile{file: file, written: cachedSize}
+}
+
+func TestADirectWriteThatIsRefusedGoesThroughTheCache(t *testing.T) {
+	file, content := openAsIfLarge(t, "x"), bytes.Repeat([]byte("x"), 1+2*directChunkSize) // no disk takes that offset
+	_, err := file.Write(content[1:])
+	err = errors.Join(err, file.Close())
+	if got, _ := os.ReadFile(file.file.Name()); err != nil || !bytes.Equal(got, content) {
+		t.Errorf("%d bytes came back as %d; error %v", len(content), len(got), err)
+	}
+}
+
+func TestManyLargeFilesTakeNoMoreMemoryThanAFew(t *testing.T) {
+	for range 2 { // the second time, in the memory that the first gave back
+		var files []*durableFile
+		for i := range cap(directPlaces) + 1 {
+			file := openAsIfLarge(t, "")
+			if _, err := file.Write([]byte("x")); err != nil || (file.direct != nil) != (i < cap(directPlaces)) {
+				t.Errorf("file %d has buffers of its own: %t; error %v", i, file.direct != nil, err)
+			}
+			files = append(files, file)
+		}
+		for _, file := range files {
+			err := file.Close()
+			if got, _ := os.ReadFile(file.file.Name()); err != nil || string(got) != "x" {
+				t.Errorf("got %q, error %v", got, err)
+			}
+		}
+	}
+}
