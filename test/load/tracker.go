@@ -148,8 +148,8 @@ func (t *tracker) obey(beat rpc.Heartbeat, reply rpc.HeartbeatReply) {
 		t.diary.note(func(n *news) { n.Terms = append(n.Terms, reply.Term) })
 	}
 	now := now()
-	for i := len(beat.Attempts) - 1; i >= 0; i-- {
-		if a := t.attempts[i]; beat.Attempts[i].State.Finished() {
+	for i, reported := range slices.Backward(beat.Attempts) {
+		if a := t.attempts[i]; reported.State.Finished() {
 			if a.id.Task.Kind == rpc.MapTask && a.outcome == rpc.AttemptSucceeded {
 				t.diary.note(func(n *news) { n.Acknowledged = append(n.Acknowledged, now-a.due) })
 			}

@@ -35,8 +35,8 @@ func fill(v reflect.Value, count *int) {
 	*count++
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			fill(v.Field(i), count)
+		for _, field := range v.Fields() {
+			fill(field, count)
 		}
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
