@@ -3,6 +3,7 @@ version: "2"
 run:
   relative-path-mode: cfg
   allow-parallel-runners: true
+  build-tags: [browser, clients, hosts, installed, interop, isolation, storage]
 
 formatters:
   enable: [gofumpt, goimports]
