@@ -52,7 +52,7 @@ func newReducer[K, V, OutK, OutV any](run func(*Task[OutK, OutV], *Values[K, V])
 func (r Reducer[K, V]) reduce(values *Values[K, V]) error {
 	err := child.Guard(func() error { return r.run(values) })
 	if err != nil && values.inGroup {
-		return fmt.Errorf("key %.80q: %w", spell(values.keys.Decode(values.first)), err)
+		return fmt.Errorf("key %.80q: %w", spellGroup(values.keys.Decode(values.first), len(values.groupBy)), err)
 	}
 	values.attempt.task.CountReduceInput(values.groups, values.read)
 	values.attempt.task.Load = values.load()

@@ -23,11 +23,11 @@ func recoverInto(err *error) {
 	if value == nil {
 		return
 	}
-	text := fmt.Sprint("panic: ", value)
+	lines := []string{fmt.Sprintf("panic: %v", value)}
 	for _, frame := range tellingFrames() {
-		text += fmt.Sprintf("\n%s\n\t%s:%d", frame.Function, frame.File, frame.Line)
+		lines = append(lines, frame.Function, fmt.Sprintf("\t%s:%d", frame.File, frame.Line))
 	}
-	*err = errors.New(text)
+	*err = errors.New(strings.Join(lines, "\n"))
 }
 
 // tellingFrames returns a panic's stack down to where howdah called the job's code,
