@@ -146,6 +146,7 @@ dist:
 
 installed:
 	go test -count=1 -tags installed ./test/installed
+	go test -count=1 -tags installed -run EachPlatform ./client/cli
 
 # `go run ./test/chaos -help` explains these.
 .PHONY: chaos failover saturation straggler soak store-fixture
