@@ -65,7 +65,7 @@ func cutToFit(values map[string]string, room int) {
 				delete(values, name)
 				continue
 			}
-			values[name] = strings.ToValidUTF8(values[name][:kept], "") + cutMark
+			values[name] = rpc.Truncate(values[name], kept) + cutMark
 		}
 		room -= size(name)
 	}

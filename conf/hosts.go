@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// HostsDir, in the administrator's directory, has a directory for each host with
-// the keys that have yet to be sent there.
+// HostsDir lies in the administrator's directory. It has a directory for each host,
+// with the keys that have yet to be sent there.
 const HostsDir = "hosts"
 
 // HostDir is set in a cluster of several hosts.

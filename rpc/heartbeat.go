@@ -2,7 +2,6 @@ package rpc
 
 import (
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -79,11 +78,6 @@ const MaxDiagnosticSize = 8 << 10
 
 // MaxStatusSize caps a task's status text, and a tracker's reason to be unhealthy.
 const MaxStatusSize = 512
-
-// ClipDiagnostic makes text valid UTF-8 of at most MaxDiagnosticSize bytes.
-func ClipDiagnostic(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), MaxDiagnosticSize)], "?")
-}
 
 // An AttemptReport is a tracker's word on one attempt.
 type AttemptReport struct {

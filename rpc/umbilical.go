@@ -1,7 +1,5 @@
 package rpc
 
-import "strings"
-
 // The umbilical: what a child asks of the TaskTracker that started it.
 // A child runs one attempt at a time, all of the same job.
 var (
@@ -37,11 +35,6 @@ type Assignment struct {
 type Progress struct {
 	Fraction float64 // from 0 to 1
 	Status   string
-}
-
-// ClipStatus makes text valid UTF-8 of at most MaxStatusSize bytes.
-func ClipStatus(text string) string {
-	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), MaxStatusSize)], "?"))
 }
 
 // A TaskResult is a child's last word on an attempt.

@@ -61,7 +61,7 @@ func drawSeveralHosts(cmd *cli.Context, dir string) (plan blueprint, err error) 
 // hostAddresses reads a flag's list of hosts.
 func hostAddresses(cmd *cli.Context, flag, defaultPort string) ([]string, error) {
 	var addresses []string
-	for _, host := range strings.Fields(strings.ReplaceAll(cmd.String(flag), ",", " ")) {
+	for host := range strings.FieldsSeq(strings.ReplaceAll(cmd.String(flag), ",", " ")) {
 		address, err := conf.ParseAddress(host, defaultPort)
 		if err != nil {
 			return nil, fmt.Errorf("--%s: %w", flag, err)

@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"howdah/jobtracker/scheduler"
-	"howdah/jobtracker/state"
 	"howdah/rpc"
 )
 
@@ -56,7 +55,7 @@ func (d *Dispatcher) follow(s *session, reports []rpc.AttemptReport) {
 			if progress := fraction(report.Progress); progress != reading.Progress {
 				reading = scheduler.Reading{Progress: progress, Since: now}
 			}
-			fresh = append(fresh, activity{report.ID, reading, report.Slot, max(report.Width, 1), state.Truncate(report.Status, rpc.MaxStatusSize)})
+			fresh = append(fresh, activity{report.ID, reading, report.Slot, max(report.Width, 1), rpc.Truncate(report.Status, rpc.MaxStatusSize)})
 		}
 	}
 	slices.SortFunc(fresh, func(a, b activity) int { return byIndex(&a.id, &b.id) })

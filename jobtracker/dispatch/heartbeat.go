@@ -132,7 +132,7 @@ func (d *Dispatcher) sessionOf(name string, beat *rpc.Heartbeat) (*session, erro
 // heartbeat has results to acknowledge.
 func (d *Dispatcher) absorb(s *session, beat *rpc.Heartbeat) (hasResults bool, credit scheduler.Credit) {
 	name := s.tracker.Name
-	d.noteHealth(s.tracker, state.Truncate(beat.Unhealthy, rpc.MaxStatusSize))
+	d.noteHealth(s.tracker, rpc.Truncate(beat.Unhealthy, rpc.MaxStatusSize))
 	for _, report := range beat.Attempts {
 		for _, lost := range report.LostOutputs {
 			if d.propose(&state.LoseOutput{Map: lost, Reduce: report.ID, Tracker: name}) {

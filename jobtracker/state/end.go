@@ -25,10 +25,10 @@ type End struct {
 func Ending(tracker string, report rpc.AttemptReport) *End {
 	end := &End{Attempt: report.ID, Tracker: tracker, Result: report.State}
 	if report.State == rpc.AttemptKilled {
-		end.Diagnostic = Truncate(report.Diagnostic, maxCauseSize)
+		end.Diagnostic = rpc.Truncate(report.Diagnostic, maxCauseSize)
 	}
 	if report.State == rpc.AttemptFailed {
-		end.Diagnostic = Truncate(report.Diagnostic, rpc.MaxDiagnosticSize)
+		end.Diagnostic = rpc.Truncate(report.Diagnostic, rpc.MaxDiagnosticSize)
 		if report.Fatal {
 			end.Blame = Fatal
 		}

@@ -143,13 +143,5 @@ func FirstLine(diagnostic string) string {
 	if line == "" {
 		return "no reason was given"
 	}
-	return Truncate(strings.TrimSpace(line), maxLineSize)
-}
-
-// Truncate cuts text to at most size bytes, and leaves no half of a character.
-func Truncate(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.Clone(strings.ToValidUTF8(text[:size], ""))
+	return rpc.Truncate(strings.TrimSpace(line), maxLineSize)
 }

@@ -46,7 +46,7 @@ func (l *Ledger) add(id rpc.AttemptID, attempt Attempt, end fate, now Time) {
 	case end.result != rpc.AttemptSucceeded:
 		cause := FirstLine(end.cause)
 		if len(cause) > maxCauseSize {
-			cause = Truncate(cause, maxCauseSize) + "…"
+			cause = rpc.Truncate(cause, maxCauseSize) + "…"
 		}
 		l.addText(cause)
 	case id.Task.Kind == rpc.ReduceTask:

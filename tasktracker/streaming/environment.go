@@ -69,7 +69,7 @@ func environment(task *child.Task) []string {
 	}
 	env := os.Environ()
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		env = append(env, strings.Map(safeInName, name)+"="+truncate(settings[name], limit))
+		env = append(env, strings.Map(safeInName, name)+"="+rpc.Truncate(settings[name], limit))
 	}
 	env = append(env, conf.Environment.Get(task.Conf)...)
 	// So that a shell finds a shipped script by its bare name, as howdah does.
@@ -82,13 +82,6 @@ func totalSize(settings map[string]string, limit int) (size int) {
 		size += len(name) + min(len(value), limit)
 	}
 	return size
-}
-
-func truncate(value string, limit int) string {
-	if len(value) <= limit {
-		return value
-	}
-	return strings.ToValidUTF8(value[:limit], "")
 }
 
 func safeInName(r rune) rune {

@@ -117,10 +117,7 @@ func shorten(name string, limit int) string {
 	if len(name) > limit && utf8.RuneCountInString(name) > limit {
 		name = string([]rune(name)[:limit-1])
 	}
-	if len(name) > rpc.MaxCounterNameSize {
-		name = strings.ToValidUTF8(name[:rpc.MaxCounterNameSize], "")
-	}
-	return name
+	return rpc.Truncate(name, rpc.MaxCounterNameSize)
 }
 
 // explain returns the end of a diagnostic: the last line, which a headline has
