@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,7 +36,6 @@ type patient struct {
 	options journal.Options
 	// others has what the JobTrackers that run remember.
 	others []rpc.Memory
-	silent []journal.Absentee
 }
 
 func examine(ctx context.Context, c *conf.Config, name string, log logrus.FieldLogger) (*patient, error) {
@@ -48,7 +48,7 @@ func examine(ctx context.Context, c *conf.Config, name string, log logrus.FieldL
 		return nil, fmt.Errorf("this must be run on the host of %s, with HOWDAH_CONF_DIR naming its directory: %w", name, err)
 	}
 	p := &patient{dir: filepath.Join(conf.StateDir.Get(c), name), options: journal.Options{Self: self, Members: members, Log: log}}
-	p.others, p.silent = journal.Survey(ctx, p.options, keys)
+	p.others, _ = journal.Survey(ctx, p.options, keys)
 	return p, nil
 }
 
@@ -96,38 +96,36 @@ func Recover(ctx context.Context, c *conf.Config, name string, acceptLoss bool, 
 		return Revival{}, err
 	}
 	revival, err := p.revive(next, "it was unfinished when the cluster lost its quorum", func(r *replica) (rpc.Position, error) {
-		last, err := journal.Replay(p.dir, r)
-		return last, cmp.Or(err, p.checkRecovery(last, acceptLoss))
+		end, err := journal.Replay(p.dir, r)
+		return end.Last, cmp.Or(err, p.checkRecovery(end, acceptLoss))
 	})
 	if err != nil {
 		return revival, err
 	}
 	revival.Kept = p.dir + ".before-" + time.Now().UTC().Format("20060102T150405.000")
-	if err := os.Rename(p.dir, revival.Kept); err != nil {
-		return revival, err
-	}
-	return revival, os.Rename(next, p.dir)
+	return revival, journal.Supplant(p.dir, next, revival.Kept)
 }
 
-func (p *patient) checkRecovery(last rpc.Position, acceptLoss bool) error {
-	name := p.options.Self.Name
-	var lost []string
-	for _, absentee := range p.silent {
-		lost = append(lost, absentee.Name)
-	}
+// checkRecovery counts the votes that the log gives. The configured list may have
+// JobTrackers that have yet to get one, or that were removed.
+func (p *patient) checkRecovery(end journal.Ending, acceptLoss bool) error {
+	name, last := p.options.Self.Name, end.Last
+	lost := slices.DeleteFunc(slices.Clone(end.Voters), func(voter string) bool { return voter == name })
+	var later string
 	for _, other := range p.others {
-		switch {
-		case other.Leader != "":
+		if other.Leader != "" {
 			return fmt.Errorf("the cluster has a leader, at %s, and needs no recovery; start %s", other.Leader, name)
-		case cmp.Or(cmp.Compare(other.Last.Term, last.Term), cmp.Compare(other.Last.Index, last.Index)) > 0:
-			return fmt.Errorf("%s has a later log than %s; stop it, and recover that one instead", other.Name, name)
-		case other.Blank:
-			lost = append(lost, other.Name)
 		}
+		if cmp.Or(cmp.Compare(other.Last.Term, last.Term), cmp.Compare(other.Last.Index, last.Index)) > 0 {
+			later, last = other.Name, other.Last
+		}
+		lost = slices.DeleteFunc(lost, func(voter string) bool { return voter == other.Name && !other.Blank })
 	}
-	switch members := len(p.options.Members); {
-	case members > 1 && members-len(lost) > members/2:
-		return fmt.Errorf("with %s, %d of %d JobTrackers have their state, which is a quorum; start it", name, members-len(lost), members)
+	switch voters := len(end.Voters); {
+	case len(p.options.Members) > 1 && voters-len(lost) > voters/2:
+		return fmt.Errorf("%d of the %d JobTrackers with a vote have their state, which is a quorum; start %s", voters-len(lost), voters, name)
+	case later != "":
+		return fmt.Errorf("%s has a later log than %s; stop it, and recover that one instead", later, name)
 	case !acceptLoss:
 		return fmt.Errorf("recovery fails the unfinished jobs, and loses whatever only other JobTrackers had (silent or empty: %s); start any that still have their state or, if none has, repeat this with --accept-loss",
 			cmp.Or(strings.Join(lost, ", "), "none"))

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"howdah/conf"
 	"howdah/rpc"
+	"howdah/store/journal"
 )
 
 func (c *cluster) backUp() (content []byte) {
@@ -95,7 +97,7 @@ func TestRecoveryGoesOnFromTheLatestSurvivorAndFencesTheRest(t *testing.T) {
 	c.crash("jobtracker-1")
 	c.wipe("jobtracker-2")
 	c.start("jobtracker-1")
-	wantRefusal(recovery("jobtracker-3", true))(t, "jobtracker-1 has a later log")
+	wantRefusal(recovery("jobtracker-3", true))(t, "which is a quorum")
 	c.stop("jobtracker-1")
 	wantRefusal(recovery("jobtracker-2", true))(t, "has no state")
 	wantRefusal(recovery("jobtracker-1", false))(t, "--accept-loss")
@@ -112,4 +114,27 @@ func TestRecoveryGoesOnFromTheLatestSurvivorAndFencesTheRest(t *testing.T) {
 	if state := c.user.job(id).Status.State; state != rpc.JobKilled {
 		t.Errorf("the job is %v", state)
 	}
+}
+
+func TestRecoveryCountsOnlyTheJobTrackersThatHaveAVote(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, 5, nil)
+	c.configure(c.members[:3]...)
+	for _, member := range c.members[:3] {
+		c.start(member.Name)
+	}
+	c.awaitVoters(c.members[:3]...)
+	c.crashAll()
+	c.configure(c.members...) // with two that are yet to be added
+	c.start("jobtracker-2")
+	wantRefusal(Recover(t.Context(), c.config, "jobtracker-1", true, testLog(t)))(t, "2 of the 3 JobTrackers with a vote have their state")
+}
+
+func TestRecoveryNamesTheSurvivorWithTheLaterLog(t *testing.T) {
+	p := &patient{
+		options: journal.Options{Self: conf.Daemon{Name: "a"}, Members: make([]conf.Daemon, 5)},
+		others:  []rpc.Memory{{Name: "b", Last: rpc.Position{Term: 3, Index: 7}}, {Name: "c", Blank: true}},
+	}
+	end := journal.Ending{Last: rpc.Position{Term: 2, Index: 9}, Voters: []string{"a", "b", "c", "d", "e"}}
+	wantRefusal(0, p.checkRecovery(end, true))(t, "b has a later log")
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -14,9 +17,6 @@ import (
 // Refound makes a store in a directory that has none, for a group that starts from
 // a snapshot. This member has the only vote. The others get theirs as any member
 // with no state does.
-//
-// The group begins a new epoch, whose first term is the time in seconds. So its terms
-// are later than any that a TaskTracker has seen, even since the snapshot was taken.
 func Refound(dir string, o Options, snapshot Snapshot, last rpc.Position) (err error) {
 	s, err := create(dir, o)
 	if err != nil {
@@ -30,7 +30,7 @@ func Refound(dir string, o Options, snapshot Snapshot, last rpc.Position) (err e
 			group.Servers[i].Suffrage = raft.Nonvoter
 		}
 	}
-	epoch := max(uint64(time.Now().Unix()), last.Term+1)
+	epoch := newEpoch(o, time.Now(), last)
 	_, transport := raft.NewInmemTransport("") // which is asked only to spell addresses
 	sink, err := s.snapshots.Create(raft.SnapshotVersionMax, last.Index, epoch, group, last.Index, transport)
 	if err != nil {
@@ -45,25 +45,50 @@ func Refound(dir string, o Options, snapshot Snapshot, last rpc.Position) (err e
 	return s.settle(rpc.Enrolment{Epoch: epoch})
 }
 
-// Replay gives a Machine all that a stopped member has stored, committed or not,
-// and returns the end of its log. It changes nothing in dir.
-func Replay(dir string, machine Machine) (last rpc.Position, err error) {
-	if _, err := inspect(dir); err != nil {
-		return last, err
+// newEpoch returns the first term of a refounded group. It is about the time in
+// milliseconds, and so later than any term that a TaskTracker has seen, even since the
+// snapshot was taken.
+//
+// No two members choose the same. If each were given a backup, they would otherwise
+// take each other's logs for their own, and both lead in one term.
+func newEpoch(o Options, now time.Time, last rpc.Position) uint64 {
+	members := uint64(len(o.Members))
+	earliest := max(uint64(now.UnixMilli()), last.Term)
+	return (earliest/members+1)*members + uint64(slices.Index(o.Members, o.Self))
+}
+
+// An Ending is how a stopped member's log ends.
+type Ending struct {
+	Last rpc.Position
+	// Voters names the members that have a vote there.
+	Voters []string
+}
+
+// Replay gives a Machine all that a stopped member has stored, committed or not.
+// It changes nothing in dir.
+func Replay(dir string, machine Machine) (end Ending, err error) {
+	group, err := inspect(dir)
+	if err != nil {
+		return end, err
+	}
+	for _, server := range group.Servers {
+		if server.Suffrage == raft.Voter {
+			end.Voters = append(end.Voters, string(server.ID))
+		}
 	}
 	s, err := openToRead(dir)
 	if err != nil {
-		return last, err
+		return end, err
 	}
 	defer s.Close()
-	if last, err = s.last(); err != nil {
-		return last, err
+	if end.Last, err = s.last(); err != nil {
+		return end, err
 	}
 	running, fail := context.WithCancelCause(context.Background())
 	defer fail(nil)
 	replica := &fsm{machine, running, fail}
 	index, err := s.restoreSnapshot(replica)
-	for index++; err == nil && index <= last.Index; index++ {
+	for index++; err == nil && index <= end.Last.Index; index++ {
 		var entry raft.Log
 		if err = s.logs.GetLog(index, &entry); err == nil && entry.Type == raft.LogCommand {
 			replica.Apply(&entry)
@@ -71,9 +96,20 @@ func Replay(dir string, machine Machine) (last rpc.Position, err error) {
 		}
 	}
 	if err != nil {
-		return last, fmt.Errorf("cannot read %s: %w", dir, err)
+		return end, fmt.Errorf("cannot read %s: %w", dir, err)
 	}
-	return last, nil
+	return end, nil
+}
+
+// Supplant puts the store in next in the place of that in dir, which it moves to kept.
+func Supplant(dir, next, kept string) error {
+	if err := os.Rename(dir, kept); err != nil {
+		return err
+	}
+	if err := os.Rename(next, dir); err != nil {
+		return errors.Join(err, os.Rename(kept, dir))
+	}
+	return syncPaths(filepath.Dir(dir))
 }
 
 // restoreSnapshot returns the index at which the snapshot ends, or 0 if there is none.
