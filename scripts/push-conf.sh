@@ -38,10 +38,10 @@ receive() {
   sync keys keys/* 2>/dev/null || sync # the sender now deletes its copies
 }
 
-# pack KEY... writes an archive of the settings and those keys.
-pack() (
-  parcel=$(mktemp -d)
-  trap 'rm -rf "$parcel"' EXIT
+# pack PARCEL KEY... fills a directory with the settings and those keys.
+pack() {
+  local parcel=$1 file
+  shift
   mkdir "$parcel/keys"
   for file in "$HOWDAH_CONF_DIR"/*; do
     # A user's key or a backup may have been saved here, and is not for the hosts.
@@ -51,14 +51,17 @@ pack() (
     fi
   done
   cp -p "$HOWDAH_CONF_DIR/keys/authority.crt" "$@" "$parcel/keys"
-  cd "$parcel" && tar -cf - ./*
-)
+}
 
 push() {
   local host=$1 keys=("$HOWDAH_CONF_DIR/hosts/$1"/keys/*)
   local receiver=("$scripts/push-conf.sh" --receive "$host" "$host_dir")
   is_this_host "$host" || receiver=(on_host "$host" "${receiver[@]}")
-  pack ${keys[@]+"${keys[@]}"} | "${receiver[@]}" || case $? in
+  parcel=$(mktemp -d)
+  trap 'rm -rf "$parcel"' EXIT
+  # Not before a ||, where a copy could fail unnoticed. The host deletes the settings that it is not sent.
+  pack "$parcel" ${keys[@]+"${keys[@]}"}
+  (cd "$parcel" && tar -cf - ./*) | "${receiver[@]}" || case $? in
     127) die "$host has no howdah in $scripts; install it there at the same path" ;;
     *) die "$host did not get the configuration" ;;
   esac

@@ -38,6 +38,10 @@ func TestEachHostIsSentTheSettingsAndOnlyItsOwnKeys(t *testing.T) {
 
 	must(t, os.Remove(s.path("worker/notes")))
 	must(t, os.Remove(s.path(confDir, "fair-scheduler.xml")))
+	must(t, os.Symlink("nowhere", s.path(confDir, "fair-scheduler.xml")))
+	s.start("push-conf.sh").fails("fair-scheduler.xml")
+	wantEqual(t, "the head's files, once one could not be read", s.list("head"), "fair-scheduler.xml", "keys", "mapred-site.xml", "workers")
+	must(t, os.Remove(s.path(confDir, "fair-scheduler.xml")))
 	s.start("push-conf.sh").succeeds()
 	wantEqual(t, "the head's files", s.list("head"), "keys", "mapred-site.xml", "workers")
 	wantEqual(t, "the head's keys", s.list("head/keys"), "authority.crt", "jobtracker-1.pem", "tasktracker-1.pem")
