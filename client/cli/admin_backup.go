@@ -13,6 +13,7 @@ import (
 
 	"howdah/jobtracker"
 	"howdah/rpc"
+	"howdah/store"
 )
 
 func backupCommands() []*cli.Command {
@@ -56,6 +57,9 @@ func backUp(e errand, paths []string) error {
 		return err
 	}
 	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	if err := store.Local.SyncDir(filepath.Dir(path)); err != nil {
 		return err
 	}
 	return e.say("Wrote %s.", path)

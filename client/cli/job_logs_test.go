@@ -24,3 +24,10 @@ func TestATerminalGetsALogAsTextAndAPipeGetsItsBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestFollowingTheTailOfAnEmptyLogMissesNothing(t *testing.T) {
+	w := newLogWriter(&session{}, true)
+	if next := w.write(rpc.LogPosition{Name: rpc.StderrLog, Offset: -100}, rpc.LogPart{}); next.Offset != 0 {
+		t.Errorf("it goes on from %d", next.Offset)
+	}
+}

@@ -48,7 +48,8 @@ func (w *logWriter) remark(format string, args ...any) {
 // write takes the part that was returned for a position, and returns the next position.
 func (w *logWriter) write(asked rpc.LogPosition, part rpc.LogPart) rpc.LogPosition {
 	if len(part.Data) == 0 {
-		return asked
+		// The tail of an empty log is its start, however much is written before the next call.
+		return rpc.LogPosition{Name: asked.Name, Offset: max(asked.Offset, 0)}
 	}
 	if w.open != asked.Name {
 		w.endLog()
