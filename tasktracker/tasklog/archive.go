@@ -1,6 +1,7 @@
 package tasklog
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -24,6 +26,8 @@ type Archive struct {
 	files   store.FileSystem
 	dir     string
 	tracker string // the name of this one
+	// account is its name on HDFS, once that is known.
+	account atomic.Pointer[string]
 
 	hurried chan struct{}
 
@@ -59,17 +63,46 @@ func (ar *Archive) makeJobDir(id rpc.JobID) error {
 
 // checkPrivate refuses a directory that a user was the first to make.
 func (ar *Archive) checkPrivate() error {
-	const nobody = 65534 // what NFS makes of root
 	info, err := ar.files.Lstat(ar.dir)
 	if err != nil || strings.HasPrefix(ar.dir, "s3") { // only a bucket's policy guards that
 		return err
 	}
-	stat, local := info.Sys().(*syscall.Stat_t)
-	foreign := local && int(stat.Uid) != os.Geteuid() && (os.Geteuid() != 0 || stat.Uid != nobody)
-	if foreign || !info.IsDir() || info.Mode().Perm()&0o077 != 0 {
+	own, err := ar.owns(info)
+	if err != nil {
+		return err
+	}
+	if !own || !info.IsDir() || info.Mode().Perm()&0o077 != 0 {
 		return fmt.Errorf("%s must be a directory that is the TaskTrackers' own, with mode 700; remove it", ar.dir)
 	}
 	return nil
+}
+
+func (ar *Archive) owns(info fs.FileInfo) (bool, error) {
+	const nobody = 65534 // what NFS makes of root
+	if stat, local := info.Sys().(*syscall.Stat_t); local {
+		return int(stat.Uid) == os.Geteuid() || os.Geteuid() == 0 && stat.Uid == nobody, nil
+	}
+	account, err := ar.remoteAccount()
+	return store.DetailsOf(info).Owner == account, err
+}
+
+// remoteAccount makes a directory to see whose it is, since only the storage knows
+// what account it takes this tracker's login for.
+func (ar *Archive) remoteAccount() (string, error) {
+	if known := ar.account.Load(); known != nil {
+		return *known, nil
+	}
+	trial := ar.dir + "." + rand.Text()
+	if err := ar.files.Mkdir(trial, 0o700); err != nil {
+		return "", err
+	}
+	info, err := ar.files.Lstat(trial)
+	if err := errors.Join(err, ar.files.RemoveDir(trial)); err != nil {
+		return "", err
+	}
+	account := store.DetailsOf(info).Owner
+	ar.account.Store(&account)
+	return account, nil
 }
 
 // sweep removes the jobs that have had no new bundle within the retention. One

@@ -133,9 +133,20 @@ func (k *Keeper) addEntry(bundle *zip.Writer, id rpc.AttemptID, name string) err
 	defer from.Close()
 	to, err := bundle.CreateHeader(&zip.FileHeader{Name: entryName(id, name), Comment: strconv.FormatInt(log.start, 10), Modified: time.Now()})
 	if err == nil {
-		_, err = io.Copy(to, from)
+		_, err = io.Copy(to, salvage{from})
 	}
 	return err
+}
+
+// A salvage ends where its disk fails.
+type salvage struct{ from io.Reader }
+
+func (s salvage) Read(into []byte) (int, error) {
+	n, err := s.from.Read(into)
+	if err != nil {
+		err = io.EOF
+	}
+	return n, err
 }
 
 func entryName(id rpc.AttemptID, log string) string { return id.String() + "/" + log }

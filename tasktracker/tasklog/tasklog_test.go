@@ -3,6 +3,7 @@ package tasklog
 import (
 	"bytes"
 	"context"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -177,6 +178,58 @@ func TestAnArchiveThatOthersCanEnterIsNotUsed(t *testing.T) {
 		if bundles, _ := filepath.Glob(k.Archive.dir + "/job_*/one.*.zip"); len(bundles) != 1 {
 			t.Errorf("once %s is gone, the bundles are %q", name, bundles)
 		}
+	}
+}
+
+// remote is storage that names owners as HDFS does, and lets the tracker in anywhere.
+type remote struct {
+	store.FileSystem
+	foreign string // the one path that is another's
+}
+
+type remoteInfo struct {
+	fs.FileInfo
+	owner string
+}
+
+func (i remoteInfo) Sys() any { return &store.Details{Owner: i.owner} }
+
+func (r *remote) Lstat(path string) (fs.FileInfo, error) {
+	info, err := r.FileSystem.Lstat(path)
+	if path == r.foreign {
+		return remoteInfo{info, "eve"}, err
+	}
+	return remoteInfo{info, "hdfs"}, err
+}
+
+func TestARemoteArchiveThatAUserOwnsIsNotUsed(t *testing.T) {
+	shared := t.TempDir()
+	k := keeperOf(t, "one", shared, "0")
+	files := &remote{store.Local, k.Archive.dir}
+	k.Archive.files = files
+	must(t, os.Mkdir(k.Archive.dir, 0o700))
+	k.leave(attemptOf(1, 0), rpc.AttemptFailed, "hush")
+	err := k.archiveWaiting()
+	if left, _ := filepath.Glob(shared + "/*/*"); err == nil || len(left) > 0 {
+		t.Errorf("got %v, and it holds %v", err, left)
+	}
+	files.foreign = ""
+	must(t, k.archiveWaiting())
+	if left, _ := os.ReadDir(shared); len(left) != 1 {
+		t.Errorf("beside the archive are %v", left)
+	}
+}
+
+func TestALogThatCannotBeReadHoldsUpNoOther(t *testing.T) {
+	shared := t.TempDir()
+	k, other := keeperOf(t, "one", shared, "0"), keeperOf(t, "two", shared, "0")
+	k.leave(attemptOf(1, 0), rpc.AttemptFailed, "")
+	// A directory opens, and then fails to be read, as a file on a bad sector does.
+	must(t, os.MkdirAll(filepath.Join(k.attemptDir(attemptOf(1, 0)), rpc.StdoutLog, "entry"), 0o700))
+	k.leave(attemptOf(1, 1), rpc.AttemptFailed, "oops")
+	must(t, k.archiveWaiting())
+	if part, note := other.ask(t, attemptOf(1, 1), rpc.StderrLog, 0); string(part.Data) != "oops" {
+		t.Errorf("got %q, with the note %q", part.Data, note)
 	}
 }
 
