@@ -37,8 +37,21 @@ func (c *IssueID) apply(s *State) error {
 		return ErrStale
 	}
 	s.LastID = c.ID
-	s.Unsubmitted = appendLatest(s.Unsubmitted, *c, maxUnsubmitted)
+	if s.Unsubmitted = append(s.Unsubmitted, *c); len(s.Unsubmitted) > maxUnsubmitted {
+		s.forgetID()
+	}
 	return nil
+}
+
+// forgetID drops the oldest id of whoever holds the most, so that no user can crowd out another's.
+func (s *State) forgetID() {
+	held, most := map[string]int{}, 0
+	for _, issued := range s.Unsubmitted {
+		held[issued.User]++
+		most = max(most, held[issued.User])
+	}
+	i := slices.IndexFunc(s.Unsubmitted, func(issued IssueID) bool { return held[issued.User] == most })
+	s.Unsubmitted = slices.Delete(s.Unsubmitted, i, i+1)
 }
 
 // Awaits reports whether an id was given out and has yet to be submitted, and who took it.
