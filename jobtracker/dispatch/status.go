@@ -42,17 +42,23 @@ func (d *Dispatcher) underWay(job *state.Job, kind rpc.TaskKind) (sum float64) {
 	return sum * float64(running) / float64(max(len(furthest), 1))
 }
 
-// holdUp says why no tracker is usable.
+// holdUp says why no tracker is usable. Each job's status asks, so it describes only one.
 func (d *Dispatcher) holdUp() string {
-	for _, tracker := range d.Trackers() {
-		if tracker.Unhealthy != "" {
-			return fmt.Sprintf("no TaskTracker is healthy; %s says: %s", tracker.Name, tracker.Unhealthy)
-		}
-		if tracker.Leave != "" {
-			return fmt.Sprintf("no TaskTracker takes tasks; %s is %s", tracker.Name, tracker.Leave)
+	var first *state.Tracker
+	for name, tracker := range d.draft.Trackers {
+		if (tracker.Unhealthy != "" || tracker.Leave != state.OnDuty) && (first == nil || name < first.Name) {
+			first = tracker
 		}
 	}
-	return "the cluster has no TaskTracker"
+	switch {
+	case first == nil:
+		return "the cluster has no TaskTracker"
+	case first.Unhealthy != "":
+		return fmt.Sprintf("no TaskTracker is healthy; %s says: %s", first.Name, first.Unhealthy)
+	}
+	var status rpc.TaskTrackerStatus
+	d.describeLeave(first, &status)
+	return fmt.Sprintf("no TaskTracker takes tasks; %s is %s", first.Name, status.Leave)
 }
 
 // Running describes a job's attempts that have not ended, in no order.
