@@ -231,7 +231,9 @@ func TestAsRootAKeyIsWrittenWithItsUsersRightsWhereTheyCanPlantLinks(t *testing.
 	wantEqual(t, "what is in root's directory", c.list("system/empty"))
 
 	c.howdah("admin", "issue", "user", "nobody", "open/home/howdah").succeeds()
-	wantAll(t, c.howdah("admin", "issue", "user", "nobdoy", "typo").succeeds(), "no account called nobdoy")
+	typo := c.howdah("admin", "issue", "user", "nobdoy", "typo")
+	typo.succeeds()
+	wantAll(t, typo.stderr.String(), "no account called nobdoy")
 	c.howdah("admin", "renew", "user", "nobody", "open/home/howdah").succeeds()
 	user.start("/bin/sh", "-c", "test -O open/home/howdah/keys/user.pem").succeeds()
 }
