@@ -136,6 +136,29 @@ func TestMergeTellsKeysApartAsTheirSharedPrefixComesAndGoes(t *testing.T) {
 	}
 }
 
+func TestLentMergeStaysInOrderWhenTheSharedPrefixEndsWithABlock(t *testing.T) {
+	var segments []rpc.Segment
+	var want, got []string
+	for _, numbers := range []string{"0000 0001 0002 0010 0100 0101", "0003 0020"} {
+		var records []record
+		for number := range strings.FieldsSeq(numbers) {
+			key := "longer-than-a-head-" + number
+			records, want = append(records, record{key, strings.Repeat("v", blockSize/2)}), append(want, key)
+		}
+		segments = append(segments, writeSegment(t, records))
+	}
+	slices.Sort(want)
+	err := (&Passes{Width: 2}).Merge(segments, func(m *Merger) error {
+		for m.Lend(); m.Valid(); m.Advance() {
+			got = append(got, strings.Clone(m.Key()))
+		}
+		return nil
+	})
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, error %v", got, err)
+	}
+}
+
 func TestDamageIsCaughtBeforeUse(t *testing.T) {
 	records := make([]record, 3)
 	for i := range records {
