@@ -146,6 +146,7 @@ func (m *Merger) reshare(last string) {
 			m.shared = SharedPrefix(m.shared, m.sources[p.source].key)
 		}
 	}
+	m.shared = strings.Clone(m.shared) // last may be lent
 	for i, p := range m.nodes {
 		if p.head != exhausted {
 			m.nodes[i].head = HeadOf(m.sources[p.source].key[len(m.shared):])
