@@ -56,7 +56,7 @@ var (
 	})
 	MergeWidth = declare(integer(2, 10_000), Declaration{
 		Name: "mapreduce.task.io.sort.factor", OldName: "io.sort.factor", Default: "100",
-		Meaning: "How many sorted segments are merged at once. More take several passes.",
+		Meaning: "How many sorted segments are merged at once, up to a third of the limit on open files. More take several passes.",
 	})
 	CompressMapOutput = declare(boolean, Declaration{
 		Name: "mapreduce.map.output.compress", OldName: "mapred.compress.map.output", Default: "false",

@@ -4,14 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
+	"syscall"
 
 	"howdah/rpc"
 )
 
-// Passes merges any number of segments with no more than Width open at once.
+// Passes merges any number of segments with no more than Width open at once, or
+// fewer if the process is short of descriptors.
 type Passes struct {
 	Width      int
 	ScratchDir string
@@ -22,9 +26,17 @@ type Passes struct {
 	owned map[string]bool // the files of earlier passes that still exist
 }
 
+// widest leaves room for a second merge, of the task's output, and for its other files.
+var widest = sync.OnceValue(func() int {
+	descriptors := syscall.Rlimit{Cur: math.MaxInt32}
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &descriptors) // fails only on a bad argument
+	return int(min(max(descriptors.Cur/3, 2), math.MaxInt32))
+})
+
 // Merge has consume read the segments' records in order.
 func (p *Passes) Merge(segments []rpc.Segment, consume func(*Merger) error) error {
 	segments = slices.DeleteFunc(slices.Clone(segments), func(s rpc.Segment) bool { return s.Length == 0 })
+	p.Width = min(p.Width, widest())
 	for len(segments) > p.Width {
 		var err error
 		if segments, err = p.narrow(segments); err != nil {
