@@ -3,6 +3,7 @@ package sorting
 import (
 	"cmp"
 	"math/bits"
+	"slices"
 
 	"howdah/tasktracker/segment"
 )
@@ -56,8 +57,9 @@ func (r *radix) deal(entries, scratch []entry) {
 		return
 	}
 	d, base := chooseDigit(varying, len(entries)), len(r.counts)
-	r.counts = append(r.counts, make([]uint32, d.buckets())...)
+	r.counts = slices.Grow(r.counts, d.buckets())[:base+d.buckets()]
 	ends := r.counts[base:]
+	clear(ends)
 	d.scatter(entries, scratch, ends)
 
 	// A bucket is copied back only when its turn comes, which leaves it in cache.
