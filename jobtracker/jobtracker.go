@@ -107,6 +107,9 @@ func (jt *JobTracker) open(c *conf.Config, options journal.Options) (err error) 
 		return err
 	}
 	dir := filepath.Join(conf.StateDir.Get(c), options.Self.Name)
+	if err := checkNoRecoveryCut(dir); err != nil {
+		return err
+	}
 	store, err := journal.OpenStore(dir, options)
 	if err != nil {
 		return err

@@ -30,6 +30,18 @@ type Revival struct {
 	Kept string
 }
 
+// recoveringSuffix marks the state that a recovery is making.
+const recoveringSuffix = ".recovering"
+
+// checkNoRecoveryCut keeps a JobTracker from starting empty after a crash between
+// the two renames that end a recovery.
+func checkNoRecoveryCut(dir string) error {
+	if next := dir + recoveringSuffix; !journal.HasState(dir) && journal.HasState(next) {
+		return fmt.Errorf("a recovery was cut short; move %s.before-* back to %[1]s and recover again, or remove %s to start with no state", dir, next)
+	}
+	return nil
+}
+
 // A patient is a stopped JobTracker whose state is to be made anew.
 type patient struct {
 	dir     string
@@ -89,9 +101,10 @@ func Recover(ctx context.Context, c *conf.Config, name string, acceptLoss bool, 
 		return Revival{}, err
 	}
 	if !journal.HasState(p.dir) {
-		return Revival{}, fmt.Errorf("%s has no state in %s; recover a JobTracker that has, or restore a backup", name, p.dir)
+		return Revival{}, cmp.Or(checkNoRecoveryCut(p.dir),
+			fmt.Errorf("%s has no state in %s; recover a JobTracker that has, or restore a backup", name, p.dir))
 	}
-	next := p.dir + ".recovering"
+	next := p.dir + recoveringSuffix
 	if err := os.RemoveAll(next); err != nil { // which an earlier try may have left
 		return Revival{}, err
 	}

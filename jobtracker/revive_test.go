@@ -138,3 +138,14 @@ func TestRecoveryNamesTheSurvivorWithTheLaterLog(t *testing.T) {
 	end := journal.Ending{Last: rpc.Position{Term: 2, Index: 9}, Voters: []string{"a", "b", "c", "d", "e"}}
 	wantRefusal(0, p.checkRecovery(end, true))(t, "b has a later log")
 }
+
+func TestJobTrackerDoesNotStartEmptyAfterARecoveryWasCutShort(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, 1, nil).startAll()
+	c.user.submit(1, 1)
+	c.stop("jobtracker-1")
+	if err := os.Rename(c.dir("jobtracker-1"), c.dir("jobtracker-1")+recoveringSuffix); err != nil {
+		t.Fatal(err)
+	}
+	wantRefusal(Open(c.config, "jobtracker-1", testLog(t)))(t, "a recovery was cut short")
+}

@@ -38,15 +38,22 @@ receive() {
   sync keys keys/* 2>/dev/null || sync # the sender now deletes its copies
 }
 
+# Site files and other text are settings. A key, a keytab or a backup that was saved
+# beside them is not for the hosts.
+is_setting() {
+  [[ $1 != *.xml && $1 != */workers ]] || return 0
+  [[ -f $1 ]] && ! grep -q 'PRIVATE KEY-----' "$1" || return 1
+  # grep takes UTF-16, and an empty file, for no text.
+  grep -qI '' "$1" || [[ $(od -An -N2 -tx1 "$1" | tr -d ' ') =~ ^(fffe|feff)?$ ]]
+}
+
 # pack PARCEL KEY... fills a directory with the settings and those keys.
 pack() {
   local parcel=$1 file
   shift
   mkdir "$parcel/keys"
   for file in "$HOWDAH_CONF_DIR"/*; do
-    # A user's key or a backup may have been saved here, and is not for the hosts.
-    if [[ -f $file ]] && grep -qI '' "$file" && ! grep -q 'PRIVATE KEY-----' "$file" ||
-      [[ $file == *.xml || $file == */workers || -f $file && (! -s $file || $file == *clude) ]]; then
+    if is_setting "$file"; then
       cp -p "$file" "$parcel"
     fi
   done
