@@ -84,7 +84,7 @@ func (a *Assigner) next(o offer) (*state.Job, int, bool) {
 	if capped && a.demand[o.kind].Choosy == 0 {
 		return nil, 0, false
 	}
-	for e, width := range a.claimants(o) {
+	for e, width := range func(yield func(*entry, int) bool) { a.claimants(a.sieveFor(o, padded), yield) } {
 		job := e.job
 		if width > o.free {
 			if a.reserve(e, o) {
@@ -93,8 +93,7 @@ func (a *Assigner) next(o offer) (*state.Job, int, bool) {
 			continue
 		}
 		index, ok := e.backlogs[o.kind].retries.take(func(index int) bool { return !a.avoids(job, index, o) })
-		// Only the first job of each pool may take the padding.
-		if !ok && (!capped || a.outsized(job, o.kind)) && (!padded || e == e.pool.slots[o.kind].active[0]) {
+		if !ok && (!capped || a.outsized(job, o.kind)) && (!padded || e.mayTakePadding(o.kind)) {
 			index, ok = a.takeNear(e, o)
 		}
 		if !ok {
@@ -161,6 +160,9 @@ func (a *Assigner) padded(kind rpc.TaskKind) bool {
 	padding := a.slots[kind] * paddingPercent / 100
 	return kind < state.SlotKinds && a.trackers[kind] > unpaddedTrackers && a.demand[kind].Held+padding >= a.slots[kind]
 }
+
+// mayTakePadding is true of the first job of each pool.
+func (e *entry) mayTakePadding(kind rpc.TaskKind) bool { return e == e.pool.slots[kind].active[0] }
 
 // shuns reports whether a job passes a tracker by. It must if the tracker does not
 // take it; for failures there, it does so only if it has another.

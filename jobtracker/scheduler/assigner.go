@@ -30,6 +30,8 @@ type Assigner struct {
 	demand [state.TaskKinds]Demand
 	// borrowers are the jobs whose maps may take reduce slots.
 	borrowers []*entry
+	// neighbourhoods is by host.
+	neighbourhoods map[string]*neighbourhood
 
 	news bool
 	// nearHosts have the splits of maps that have just come to wait.
@@ -38,6 +40,7 @@ type Assigner struct {
 
 // An entry is what the Assigner knows of one job.
 type entry struct {
+	glance
 	job      *state.Job
 	pool     *pool
 	priority rpc.Priority // as its pool sees it
@@ -61,7 +64,10 @@ type entry struct {
 
 // NewAssigner returns an Assigner for s.
 func NewAssigner(s *state.State, rules conf.Sharing) *Assigner {
-	a := &Assigner{state: s, rules: rules, jobs: map[rpc.JobID]*entry{}, fleet: newFleet(), pools: map[string]*pool{}, running: map[string]int{}}
+	a := &Assigner{
+		state: s, rules: rules, jobs: map[rpc.JobID]*entry{}, fleet: newFleet(),
+		pools: map[string]*pool{}, running: map[string]int{}, neighbourhoods: map[string]*neighbourhood{},
+	}
 	for name, tracker := range s.Trackers {
 		a.recount(name, tracker)
 	}
@@ -79,8 +85,13 @@ func (a *Assigner) Observe(effects state.Effects) {
 			a.recount(tracker.Name, a.state.Trackers[tracker.Name])
 		}
 	}
-	// The others' load caps change, and a retry may have nowhere else to go.
-	a.news = a.news || effects.Lost != nil || effects.Benched != nil
+	if effects.Lost != nil || effects.Benched != nil {
+		// The others' load caps change, and a retry or a split may have nowhere else to go.
+		a.news = true
+		for _, e := range a.jobs {
+			e.glance = glance{}
+		}
+	}
 	if effects.Reordered {
 		a.Share(a.rules)
 	}
@@ -102,6 +113,7 @@ func (a *Assigner) Observe(effects state.Effects) {
 	if effects.Retired != nil {
 		id := effects.Retired.Status.ID
 		a.leavePool(a.jobs[id])
+		a.moveOut(a.jobs[id])
 		delete(a.jobs, id)
 		a.admit()
 	}
@@ -166,12 +178,14 @@ func (a *Assigner) update(e *entry) {
 		}
 		a.setDemand(e, kind, demand)
 	}
+	e.glance = glance{plain: e.demand[rpc.MapTask].Choosy == 0 && !asksForSize(job, rpc.MapTask)}
 }
 
 func (a *Assigner) makeBacklog(e *entry, kind rpc.TaskKind) {
 	e.backlogs[kind] = newBacklog(e.job, kind)
 	if kind == rpc.MapTask {
 		e.backlogs[kind].nearby, e.nearby = e.nearby.finish(e.job), nearby{}
+		a.moveIn(e)
 		for _, place := range e.job.Placement.Places {
 			a.nearHosts = append(a.nearHosts, place.Host)
 		}

@@ -68,7 +68,8 @@ func (a *Assigner) takeNear(e *entry, o offer) (int, bool) {
 	if index, ok := b.take(&b.anywhere); ok {
 		return index, true
 	}
-	if _, ok := b.peek(&b.located); !ok {
+	next, ok := b.peek(&b.located)
+	if !ok {
 		return 0, false
 	}
 
@@ -81,7 +82,9 @@ func (a *Assigner) takeNear(e *entry, o offer) (int, bool) {
 			return b.take(q)
 		}
 	}
-	e.passUp(o)
+	if e.passUp(o); reach == state.NodeLocal {
+		a.noteFussiness(e, next)
+	}
 	return 0, false
 }
 

@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"iter"
 	"maps"
 	"slices"
 
@@ -154,28 +153,27 @@ func (a *Assigner) resize() {
 // the most deserving first, with the width of their tasks there.
 //
 // What is left under a limit is saved up for a large task that is next in turn.
-func (a *Assigner) claimants(o offer) iter.Seq2[*entry, int] {
+func (a *Assigner) claimants(s sieve, yield func(*entry, int) bool) {
 	a.resize()
-	return func(yield func(*entry, int) bool) {
-		for _, p := range a.waiting[o.kind] {
-			room := p.room(o.kind)
-			if room <= 0 {
+	o := s.offer
+	for _, p := range a.waiting[o.kind] {
+		room := p.room(o.kind)
+		if room <= 0 {
+			continue
+		}
+		full := map[string]bool{} // by user
+		for _, e := range p.slots[o.kind].waiting {
+			if s.drops(e) || full[e.job.User] {
 				continue
 			}
-			full := map[string]bool{} // by user
-			for _, e := range p.slots[o.kind].waiting {
-				if full[e.job.User] {
-					continue
-				}
-				if width := a.widthOn(e, o); width == 0 {
-					e.unreserve(o)
-				} else if width > p.userRoom(o.kind, e.job.User, width) {
-					full[e.job.User] = true
-				} else if width > room {
-					break
-				} else if !yield(e, width) {
-					return
-				}
+			if width := a.widthOn(e, o); width == 0 {
+				e.unreserve(o)
+			} else if width > p.userRoom(o.kind, e.job.User, width) {
+				full[e.job.User] = true
+			} else if width > room {
+				break
+			} else if !yield(e, width) {
+				return
 			}
 		}
 	}

@@ -266,3 +266,17 @@ func TestPreemptedMapTakesItsQueueWithIt(t *testing.T) {
 	}
 	b.gets("a1", "2m0")
 }
+
+func TestJobThatPassedASlotUpStillGetsItsOwnHostsInTurn(t *testing.T) {
+	b := newBench(t, 1, 0, "a1", "b1", "c1", "d1")
+	b.rules.LocalityWait = time.Hour
+	b.share(nil)
+	b.start(splitsOn("a1", "b1"))
+	b.start(splitsOn("b1", "c1"))
+	b.gets("d1", "")
+	b.gets("c1", "2m1")
+	b.gets("b1", "1m1")
+	b.gets("d1", "")
+	b.do(&state.LoseTracker{Name: "a1"})
+	b.gets("d1", "1m0")
+}
