@@ -24,12 +24,10 @@ func (o Options) TickInterval() time.Duration {
 // Tick makes the decisions that the passing of time calls for.
 func (d *Dispatcher) Tick() {
 	now, expiry := d.host.Now(), d.options.TrackerExpiry
-	if now.Sub(d.lastTick) > d.lull() {
-		// The leader has stalled, so the silence was its own.
-		d.staffed = now
-		for _, s := range d.sessions {
-			s.silentSince, s.listening = now, now
-		}
+	if gap := now.Sub(d.lastTick); gap > d.lull() {
+		// The leader has stalled, so the silence was its own. A little of it still
+		// counts, or one that keeps stalling would never miss a dead tracker.
+		d.excuse(gap-expiry/rollCallsPerExpiry, now)
 	}
 	d.lastTick = now
 
@@ -44,6 +42,15 @@ func (d *Dispatcher) Tick() {
 		if d.propose(&state.Stop{AttemptStop: rpc.AttemptStop{ID: id}}) {
 			d.options.Log.WithField("attempt", id).Info("killed, to give its slot to a task with a better claim")
 		}
+	}
+}
+
+// excuse takes a span off every silence.
+func (d *Dispatcher) excuse(span time.Duration, now time.Time) {
+	shorten := func(since time.Time) time.Time { return since.Add(min(span, now.Sub(since))) }
+	d.staffed = shorten(d.staffed)
+	for _, s := range d.sessions {
+		s.silentSince, s.listening = shorten(s.silentSince), now
 	}
 }
 

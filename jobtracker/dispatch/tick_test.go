@@ -16,8 +16,11 @@ type clock struct{ now time.Time }
 func (c *clock) Now() time.Time                     { return c.now }
 func (*clock) Decided(state.Command, state.Effects) {}
 
-func TestLeaderThatStalledBlamesNoTrackerForTheSilence(t *testing.T) {
-	const expiry = 15 * time.Second
+const expiry = 15 * time.Second
+
+// withSilentTracker returns a Dispatcher whose one tracker has just had its last reply.
+func withSilentTracker(t *testing.T) (*Dispatcher, *clock) {
+	t.Helper()
 	log, _ := test.NewNullLogger()
 	host, options := &clock{time.Unix(0, 0)}, Options{TrackerExpiry: expiry, Log: log}
 	d := New(options, host, state.New())
@@ -26,19 +29,37 @@ func TestLeaderThatStalledBlamesNoTrackerForTheSilence(t *testing.T) {
 		t.Fatal(err)
 	}
 	d.Finish(call)
+	return d, host
+}
 
+func TestLeaderThatStalledBlamesNoTrackerForTheSilence(t *testing.T) {
+	d, host := withSilentTracker(t)
 	host.now = host.now.Add(time.Hour)
 	woke := host.now
 	for d.Tick(); len(d.Trackers()) > 0; d.Tick() {
-		host.now = host.now.Add(options.TickInterval())
+		host.now = host.now.Add(d.options.TickInterval())
 	}
-	if waited := host.now.Sub(woke); waited != expiry {
+	if waited := host.now.Sub(woke); waited != expiry-expiry/rollCallsPerExpiry {
 		t.Errorf("the tracker was lost after %v", waited)
 	}
 }
 
+func TestLeaderThatKeepsStallingStillLosesADeadTracker(t *testing.T) {
+	d, host := withSilentTracker(t)
+	for stalls := range rollCallsPerExpiry {
+		if len(d.Trackers()) == 0 {
+			t.Fatalf("the tracker was lost after only %d stalls", stalls)
+		}
+		host.now = host.now.Add(expiry / 2)
+		d.Tick()
+	}
+	if len(d.Trackers()) > 0 {
+		t.Error("the tracker is not lost")
+	}
+}
+
 func TestNewLeaderLosesNoTrackerWhileOthersStillComeOver(t *testing.T) {
-	const expiry, trackers = 15 * time.Second, 10
+	const trackers = 10
 	log, _ := test.NewNullLogger()
 	host, options, draft := &clock{time.Unix(0, 0)}, Options{TrackerExpiry: expiry, Log: log}, state.New()
 	for i := range trackers {
