@@ -35,7 +35,6 @@ var jobTrackerKind = daemonKind{
 	title:      "JobTracker",
 	configured: configuredJobTrackers,
 	open: func(c *conf.Config, name string, log logrus.FieldLogger) (daemon, error) {
-		heap.UseHugePages()
 		heap.SpaceCollections()
 		return jobtracker.Open(c, name, log)
 	},

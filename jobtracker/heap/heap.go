@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 )
 
 const (
@@ -15,18 +16,29 @@ const (
 	cheapScan         = 8 << 20
 )
 
+// grown is done when collections first cease to be cheap.
+var grown sync.Once
+
 // SpaceCollections makes them rarer as they grow costly, unless GOGC is set. During
 // one, every goroutine that allocates must help, which doubles the cost of a heartbeat.
 //
 // A higher GOGC would multiply the memory of tasks too, though they hold no pointers
 // and cost a collection nothing. So the percentage is chosen anew after each.
+// A heap that grows that large also gets huge pages.
 func SpaceCollections() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}, {Name: "/gc/scan/total:bytes"}}
 	metrics.Read(sizes)
-	debug.SetGCPercent(percent(int(sizes[0].Value.Uint64()+sizes[1].Value.Uint64()), int(sizes[2].Value.Uint64())))
+	live, scanned := int(sizes[0].Value.Uint64()+sizes[1].Value.Uint64()), int(sizes[2].Value.Uint64())
+	if scanned > cheapScan {
+		grown.Do(func() {
+			debug.SetGCPercent(-1)
+			UseHugePages()
+		})
+	}
+	debug.SetGCPercent(percent(live, scanned))
 	runtime.AddCleanup(new(*byte), func(struct{}) { SpaceCollections() }, struct{}{})
 }
 

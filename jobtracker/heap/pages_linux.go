@@ -8,15 +8,20 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// largest holds a JobTracker with 10,000 trackers and a million tasks.
-const largest = 2 << 30
+const (
+	// largest holds a JobTracker with 10,000 trackers and a million tasks.
+	largest = 2 << 30
+	// piece is small, as the runtime clears the whole of an allocation if any of it was used before.
+	piece = 8 << 20
+)
 
-// UseHugePages asks for them, at the start of a process, if the kernel gives them only to
+// UseHugePages asks for them, if the kernel gives them only to
 // those who do. Each heartbeat of a large cluster touches memory that has long been left
 // alone, and on small pages much of its time goes in translating addresses.
 //
 // The runtime has no such setting, but it keeps the addresses of what it frees. So this
-// marks one large allocation and lets it go. No memory is used until the heap grows there.
+// marks many allocations and lets them go. Beyond what the heap has used already, at most one
+// piece is touched until it grows there. Automatic collection must be off meanwhile.
 func UseHugePages() {
 	policy, _ := os.ReadFile("/sys/kernel/mm/transparent_hugepage/enabled")
 	overcommit, _ := os.ReadFile("/proc/sys/vm/overcommit_memory") // with 2, addresses count as memory
@@ -27,6 +32,11 @@ func UseHugePages() {
 		return
 	}
 	size := min(largest, machine.Totalram*uint64(machine.Unit)/8, addresses.Cur/8)
-	_ = unix.Madvise(make([]byte, size), unix.MADV_HUGEPAGE) // it is only advice
+	pieces := make([][]byte, size/piece)
+	for i := range pieces {
+		pieces[i] = make([]byte, piece)
+		_ = unix.Madvise(pieces[i], unix.MADV_HUGEPAGE) // it is only advice
+	}
+	clear(pieces)
 	runtime.GC()
 }

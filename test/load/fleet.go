@@ -23,9 +23,9 @@ const (
 	fleetSize = 5000
 	// joiners is how many of its trackers join at a time.
 	joiners = 32
-	// fleetGCPercent is high. Real trackers share no heap, so they are never all held
-	// up by one collection.
-	fleetGCPercent = 1000
+	// fleetMemory is filled before any garbage is collected. Real trackers share no heap,
+	// so they are never all held up by one collection.
+	fleetMemory = 3 << 30
 )
 
 // A fleet is a process full of simulated trackers.
@@ -85,8 +85,9 @@ func (d *diary) note(add func(*news)) {
 
 // serveFleet is the main function of a fleet.
 func serveFleet() {
+	debug.SetGCPercent(-1)
 	heap.UseHugePages()
-	debug.SetGCPercent(fleetGCPercent)
+	debug.SetMemoryLimit(fleetMemory)
 	runtime.GOMAXPROCS(1) // there are several fleets, and idle threads would only spin
 	orders, out := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	var c commission
